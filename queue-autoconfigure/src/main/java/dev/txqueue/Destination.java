@@ -1,0 +1,47 @@
+package dev.txqueue;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A queue or topic with send options. It is immutable, so it can be kept and shared between threads. */
+public interface Destination {
+
+    /** Makes the message due this long after it is sent, by the database's clock. Conflicts with {@link #at}. */
+    Destination delay(Duration delay);
+
+    /** Makes the message due at this time, or at once if the time has passed. Conflicts with {@link #delay}. */
+    Destination at(Instant time);
+
+    /** Drops the message if it has not started this long after it became due. */
+    Destination ttl(Duration ttl);
+
+    Destination priority(Priority priority);
+
+    /** Runs the messages that share this key one at a time, in sending order. Conflicts with {@link #group}. */
+    Destination orderingKey(String key);
+
+    /** Runs at most {@code group-concurrency} of this group's messages at once, in no particular order. */
+    Destination group(String group);
+
+    /** Keeps only one of the messages sent to a queue with this key inside its {@code dedup-window}. */
+    Destination dedupKey(String key);
+
+    Destination header(String name, String value);
+
+    /** For a topic, the result is that of the first copy kept, and a duplicate only if every copy was one. */
+    SendResult send(Object payload);
+
+    /** Sends all or none, in bulk. The results are in the order of the payloads. */
+    List<SendResult> sendAll(List<?> payloads);
+
+    /**
+     * Sends to a queue and waits for what its listener returns. The future fails with a
+     * {@link java.util.concurrent.TimeoutException} after the timeout, which is also the message's ttl, and with a
+     * {@link RequestFailedException} if the message is cancelled or becomes a dead letter.
+     *
+     * @throws IllegalStateException inside a transaction, where no answer could come
+     */
+    <T> CompletableFuture<T> request(Object payload, Class<T> replyType, Duration timeout);
+}

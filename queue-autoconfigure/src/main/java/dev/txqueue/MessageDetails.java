@@ -1,0 +1,48 @@
+package dev.txqueue;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that is stored about a message.
+ *
+ * @param payload the stored payload as text, without decoding
+ * @param attempts how many deliveries failed since the message was sent or last redriven
+ * @param reason why it is a dead letter, if it is one
+ * @param deliveries the recorded deliveries that have ended, oldest first
+ */
+public record MessageDetails(
+        long id,
+        String queue,
+        MessageState state,
+        @Nullable String type,
+        Priority priority,
+        @Nullable String orderingKey,
+        @Nullable String group,
+        @Nullable String dedupKey,
+        Map<String, String> headers,
+        String codec,
+        String payload,
+        Instant enqueuedAt,
+        Instant dueAt,
+        @Nullable Instant expiresAt,
+        int attempts,
+        DeadLetter.@Nullable Reason reason,
+        List<Attempt> deliveries,
+        List<LogLine> log,
+        @Nullable Progress progress) {
+
+    /** A line from {@link Delivery#log}. */
+    public record LogLine(Instant at, String text) {}
+
+    /** The last {@link Delivery#progress}. */
+    public record Progress(long done, long total) {}
+
+    /** Leaves out the payload, headers and errors, so that logging a message leaks nothing. */
+    @Override
+    public String toString() {
+        return "MessageDetails[id=" + id + ", queue=" + queue + ", state=" + state + "]";
+    }
+}

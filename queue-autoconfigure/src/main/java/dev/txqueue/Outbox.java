@@ -1,0 +1,30 @@
+package dev.txqueue;
+
+/**
+ * Sends messages that commit or roll back with the caller's transaction. With no transaction, or from an after-commit
+ * callback, a message commits on its own.
+ *
+ * <p>Bad input throws {@link IllegalArgumentException} before any SQL runs, so the transaction stays usable. A
+ * transaction that is read-only or does not cover the queue's database throws {@link IllegalStateException}.
+ */
+public interface Outbox {
+
+    /** Sends to a queue, whose listeners compete for the message. */
+    default SendResult send(String queue, Object payload) {
+        return queue(queue).send(payload);
+    }
+
+    /** Copies the message into every queue that is subscribed to the topic. */
+    default SendResult publish(String topic, Object payload) {
+        return topic(topic).send(payload);
+    }
+
+    /** A queue to send to with options. */
+    Destination queue(String name);
+
+    /** A topic to publish to with options. */
+    Destination topic(String name);
+
+    /** Cancels the waiting message with this dedup key, in the caller's transaction, and frees the key. */
+    CancelResult cancel(String queue, String dedupKey);
+}

@@ -1,0 +1,42 @@
+package dev.txqueue;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.messaging.handler.annotation.MessageMapping;
+
+/**
+ * Handles a queue's messages. Returning acknowledges and throwing retries. With {@code @Transactional}, the method's
+ * writes, sends and ack are one commit.
+ *
+ * <p>The method takes the payload and, if it likes, a {@link Delivery} and {@code @Header} parameters. Text attributes
+ * take <code>${…}</code> placeholders.
+ */
+@Documented
+@MessageMapping
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+public @interface QueueListener {
+
+    /** The queue's name. */
+    String value();
+
+    /** A topic to subscribe the queue to. The subscription lasts until it is removed through {@link QueueAdmin}. */
+    String topic() default "";
+
+    /**
+     * Makes this a batch listener, which takes a {@code List} of up to this many payloads and optionally a
+     * {@code List<Delivery>}.
+     *
+     * @see BatchFailureException
+     */
+    int batchSize() default 0;
+
+    /** A six-field cron expression that runs the method once per tick across the cluster, or {@code -} for never. */
+    String cron() default "";
+
+    /** The time zone of {@link #cron}. The default is UTC, on which all nodes agree. */
+    String zone() default "";
+}

@@ -1,0 +1,32 @@
+package dev.txqueue.databases;
+
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** One database on a test server. */
+public record TestDatabase(String url, String username, String password) {
+
+    /** A new, empty database on the server that this JVM's tests share. */
+    public static TestDatabase create() {
+        return PostgresServer.shared().createDatabase();
+    }
+
+    /** Unpooled connections, independent of any application under test. */
+    public DataSource dataSource() {
+        return new DriverManagerDataSource(url, username, password);
+    }
+
+    public JdbcClient jdbc() {
+        return JdbcClient.create(dataSource());
+    }
+
+    /** The settings that point a Spring Boot application at this database. */
+    public String[] properties() {
+        return new String[] {
+            "spring.datasource.url=" + url,
+            "spring.datasource.username=" + username,
+            "spring.datasource.password=" + password
+        };
+    }
+}
