@@ -79,6 +79,11 @@ public final class TcpProxy implements AutoCloseable {
         return links.stream().mapToInt(link -> link.silence() ? 1 : 0).sum();
     }
 
+    /** Lets both ends of each silenced connection learn that it is dead, as TCP keepalive does in the end. */
+    public void cutSilencedConnections() {
+        links.stream().filter(link -> link.silent).forEach(Link::cut);
+    }
+
     /** Closes each new connection at once, until {@link #acceptConnections()}. */
     public void refuseConnections() {
         refusing = true;

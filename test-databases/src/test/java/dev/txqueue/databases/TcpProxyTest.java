@@ -53,6 +53,9 @@ class TcpProxyTest {
         assertSilent(server);
         try (Socket second = connect();
                 Socket accepted = target.accept()) {
+            proxy.cutSilencedConnections();
+
+            assertClosed(server);
             assertCarries(second, accepted, "ping");
         }
     }
