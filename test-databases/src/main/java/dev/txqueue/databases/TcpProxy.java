@@ -212,7 +212,8 @@ public final class TcpProxy implements AutoCloseable {
             String seen = tail + new String(buffer, 0, length, StandardCharsets.ISO_8859_1);
             traps.removeIf(trap -> trap.sprung().isDone());
             for (Trap trap : traps) {
-                boolean found = seen.indexOf(trap.bytes(), tail.length() - trap.bytes().length() + 1) >= 0;
+                boolean found =
+                        seen.indexOf(trap.bytes(), tail.length() - trap.bytes().length() + 1) >= 0;
                 if (found && !silent && caught == null && traps.remove(trap)) {
                     caught = trap;
                 }
