@@ -14,6 +14,7 @@
     <module>test-databases</module>
     <module>queue-autoconfigure</module>
     <module>queue-spring-boot-starter</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,110 @@
+package dev.txqueue.benchmarks;
+
+import dev.txqueue.benchmarks.contender.Library;
+import dev.txqueue.benchmarks.database.Server;
+import dev.txqueue.benchmarks.database.SlowLink;
+import dev.txqueue.benchmarks.node.Node;
+import dev.txqueue.benchmarks.node.NodeProcess;
+import dev.txqueue.benchmarks.node.Nodes;
+import dev.txqueue.benchmarks.result.Metric;
+import dev.txqueue.benchmarks.result.Round;
+import dev.txqueue.benchmarks.result.Score;
+import dev.txqueue.benchmarks.workload.Entrant;
+import dev.txqueue.benchmarks.workload.Scenario;
+import dev.txqueue.benchmarks.workload.Stage;
+import dev.txqueue.benchmarks.workload.Workload;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Runs one workload: warms every contender, then gives each its rounds in turn. */
+final class Referee {
+
+    private static final Duration SHORTEST_WARM_UP_ROUND = Duration.ofSeconds(1);
+    private static final Duration LONGEST_WARM_UP_ROUND = Duration.ofSeconds(8);
+
+    private final Options options;
+    private final Server server;
+    private final Nodes nodes;
+    private final Consumer<String> progress;
+
+    Referee(Options options, Server server, Nodes nodes, Consumer<String> progress) {
+        this.options = options;
+        this.server = server;
+        this.nodes = nodes;
+        this.progress = progress;
+    }
+
+    List<Score> run(Workload workload) throws IOException, InterruptedException {
+        List<Entrant> entrants = workload.entrants().stream()
+                .filter(entrant -> options.includes(entrant) && server.supports(entrant.library()))
+                .map(entrant ->
+                        entrant.library() == Library.TXQUEUE ? entrant.with(options.txQueueProperties()) : entrant)
+                .toList();
+        for (Entrant entrant : entrants) {
+            warmUp(workload, entrant);
+        }
+        List<Score> scores = entrants.stream()
+                .map(entrant -> new Score(entrant.id(), entrant.label(), entrant.library(), new ArrayList<>()))
+                .toList();
+        for (int number = 1; number <= workload.rounds(); number++) {
+            for (int turn = 0; turn < entrants.size(); turn++) {
+                // Every other round goes backwards, so that drift in the machine favours no one.
+                int i = number % 2 == 1 ? turn : entrants.size() - 1 - turn;
+                Entrant entrant = entrants.get(i);
+                Round round = play(entrant, entrant.scenario(), options.sizes().round());
+                scores.get(i).rounds().add(round);
+                show(workload, "round " + number + "/" + workload.rounds(), entrant, round);
+            }
+        }
+        entrants.forEach(entrant -> entrant.scenario().finish());
+        return scores;
+    }
+
+    private void warmUp(Workload workload, Entrant entrant) throws IOException, InterruptedException {
+        Optional<Scenario> scenario = entrant.scenario().warmUp();
+        Duration leastWorked = Collections.min(
+                processes(entrant).stream().map(NodeProcess::worked).toList());
+        Duration owed = Collections.max(
+                List.of(options.sizes().rewarm(), options.sizes().warmUp().minus(leastWorked)));
+        while (scenario.isPresent() && owed.compareTo(Duration.ZERO) > 0) {
+            Duration length = Collections.max(
+                    List.of(SHORTEST_WARM_UP_ROUND, Collections.min(List.of(owed, LONGEST_WARM_UP_ROUND))));
+            Round round = play(entrant, scenario.get(), length);
+            owed = owed.minus(round.timed());
+            show(workload, "warm-up", entrant, round);
+        }
+    }
+
+    private Round play(Entrant entrant, Scenario scenario, Duration length) throws IOException, InterruptedException {
+        List<NodeProcess> processes = processes(entrant);
+        List<Node> cast = processes.stream().map(NodeProcess::node).toList();
+        Round round;
+        if (entrant.addedRoundTrip().isZero()) {
+            round = scenario.run(new Stage(entrant, cast, server, Function.identity()), length);
+        } else {
+            try (SlowLink link = new SlowLink(server.port(), entrant.addedRoundTrip())) {
+                round = scenario.run(new Stage(entrant, cast, server, link::route), length);
+            }
+        }
+        processes.forEach(process -> process.addWork(round.timed()));
+        return round;
+    }
+
+    private List<NodeProcess> processes(Entrant entrant) {
+        return nodes.of(entrant.library(), entrant.nodes());
+    }
+
+    private void show(Workload workload, String step, Entrant entrant, Round round) {
+        String figures = workload.metrics().stream()
+                .map(metric -> metric.heading() + " " + Metric.format(round.value(metric)))
+                .collect(Collectors.joining("; "));
+        progress.accept("%-14s %-9s %-22s %s".formatted(workload.name(), step, entrant.id(), figures));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.txqueue.benchmarks.contender;
+
+/** The software under test. */
+public enum Library {
+    TXQUEUE("txqueue", "TxQueue"),
+    DB_SCHEDULER("db-scheduler", "db-scheduler"),
+    JOBRUNR("jobrunr", "JobRunr"),
+    TRANSACTION_OUTBOX("transaction-outbox", "transaction-outbox"),
+    MODULITH("modulith", "Spring Modulith"),
+    JDBC("jdbc", "Bare JDBC");
+
+    private final String id;
+    private final String label;
+
+    Library(String id, String label) {
+        this.id = id;
+        this.label = label;
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    public boolean isPeer() {
+        return this != TXQUEUE && this != JDBC;
+    }
+
+    public Contender open(Setup setup, Shop shop) {
+        return switch (this) {
+            case TXQUEUE -> new TxQueueContender(setup, shop);
+            case DB_SCHEDULER -> new DbSchedulerContender(setup, shop);
+            case JOBRUNR -> new JobRunrContender(shop);
+            case TRANSACTION_OUTBOX -> new TransactionOutboxContender(setup, shop);
+            case MODULITH -> new ModulithContender(setup, shop);
+            case JDBC -> new BareJdbcContender(setup, shop);
+        };
+    }
+}

@@ -1,0 +1,23 @@
+package dev.txqueue.benchmarks.contender;
+
+/** What a node does with a message. */
+public enum Listener {
+    /** The node only sends. */
+    NONE,
+    EMPTY,
+    INSERT,
+    /** The insert and the ack are one commit. TxQueue only. */
+    INSERT_IN_TRANSACTION,
+    /** A batch's inserts and acks are one commit. TxQueue and bare JDBC only. */
+    INSERT_BATCH,
+    /** One empty listener on each of {@link Setup#IDLE_QUEUES} queues. */
+    MANY_QUEUES;
+
+    public boolean inserts() {
+        return this == INSERT || isExactlyOnce();
+    }
+
+    public boolean isExactlyOnce() {
+        return this == INSERT_IN_TRANSACTION || this == INSERT_BATCH;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.txqueue.benchmarks.database;
+
+import dev.txqueue.databases.TestDatabase;
+
+/** One library's database. The harness's own statements on it are not counted. */
+public interface Database {
+
+    TestDatabase address();
+
+    /** Brings statistics up to date and does the upkeep that a load leaves, so that none falls into a round. */
+    void settle();
+
+    void checkpoint();
+
+    /** Holds a snapshot open until the database is dropped, as a long report or a backup does. */
+    void holdSnapshot();
+
+    Cost cost();
+
+    Contents contents();
+
+    void drop();
+
+    /** Running totals. */
+    record Cost(long logBytes, long statements) {}
+
+    /**
+     * What one snapshot shows.
+     *
+     * @param time when it was taken, by {@link Tally#now()}
+     * @param unfinished messages with no ack in the database
+     * @param orders rows in the shop's table
+     */
+    record Contents(long time, long unfinished, long orders) {}
+}

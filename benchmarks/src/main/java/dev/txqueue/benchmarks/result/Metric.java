@@ -1,0 +1,40 @@
+package dev.txqueue.benchmarks.result;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+
+/** Something that a round measures. */
+public enum Metric {
+    RATE("Messages/s"),
+    LAST_TENTH("Last tenth, messages/s"),
+    TRANSACTIONS("Transactions/s"),
+    P50("p50, ms"),
+    P99("p99, ms"),
+    SEND_RATE("Sends/s"),
+    BACKLOG("Backlog at the end"),
+    IDLE_STATEMENTS("Statements/s"),
+    LOG_BYTES("WAL bytes each"),
+    STATEMENTS("Statements each");
+
+    private final String heading;
+
+    Metric(String heading) {
+        this.heading = heading;
+    }
+
+    public String heading() {
+        return heading;
+    }
+
+    /** Whole numbers from 100 up, and three significant digits below. */
+    public static String format(double value) {
+        if (Math.abs(value) >= 100) {
+            return String.format(Locale.ROOT, "%,.0f", value);
+        }
+        return BigDecimal.valueOf(value)
+                .round(new MathContext(3))
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+}

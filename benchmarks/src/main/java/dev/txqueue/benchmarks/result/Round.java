@@ -1,0 +1,19 @@
+package dev.txqueue.benchmarks.result;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * One contender's turn at a workload.
+ *
+ * @param timed how long the measured part took
+ * @param tenths the workload's main metric in each tenth of a long round, or nothing
+ */
+public record Round(Duration timed, Map<Metric, Double> values, List<Double> tenths) {
+
+    public double value(Metric metric) {
+        return Objects.requireNonNull(values.get(metric), () -> metric + " was not measured");
+    }
+}

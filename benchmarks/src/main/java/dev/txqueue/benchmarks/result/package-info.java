@@ -1,0 +1,5 @@
+/** Measurements and their statistics. */
+@NullMarked
+package dev.txqueue.benchmarks.result;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,35 @@
+package dev.txqueue.benchmarks.workload;
+
+import dev.txqueue.benchmarks.database.Database;
+import dev.txqueue.benchmarks.result.Metric;
+import dev.txqueue.benchmarks.result.Round;
+import java.time.Duration;
+
+/** Drains a backlog sized from the contender's last rate, so that fast and slow ones work for about as long. */
+final class Drain implements Scenario {
+
+    private final int orderingKeys;
+    private double expectedRate = 2_000;
+
+    Drain() {
+        this(0);
+    }
+
+    Drain(int orderingKeys) {
+        this.orderingKeys = orderingKeys;
+    }
+
+    @Override
+    public Round run(Stage stage, Duration length) throws InterruptedException {
+        int messages = (int) Math.ceil(expectedRate * length.toMillis() / 1e3);
+        Database database = stage.createDatabase();
+        stage.openAll(database);
+        stage.first().load(Drainer.backlogFor(messages), orderingKeys);
+        database.settle();
+        Round round = new Drainer(stage, database).drain(messages, length.plus(length.dividedBy(2)));
+        stage.closeAll();
+        database.drop();
+        expectedRate = round.value(Metric.RATE);
+        return round;
+    }
+}

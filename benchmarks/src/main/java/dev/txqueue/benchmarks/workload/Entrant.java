@@ -1,0 +1,52 @@
+package dev.txqueue.benchmarks.workload;
+
+import dev.txqueue.benchmarks.contender.Library;
+import dev.txqueue.benchmarks.contender.Listener;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * A contender in a workload: a library, how it is set up, and what it goes through.
+ *
+ * @param properties Spring Boot properties beyond the defaults
+ */
+public record Entrant(
+        String id,
+        String label,
+        Library library,
+        Listener listener,
+        Map<String, String> properties,
+        int nodes,
+        Duration addedRoundTrip,
+        Scenario scenario) {
+
+    static Entrant of(Library library, Listener listener, Scenario scenario) {
+        return new Entrant(library.id(), library.label(), library, listener, Map.of(), 1, Duration.ZERO, scenario);
+    }
+
+    /** Names a variant, whose label must say how it differs. */
+    Entrant as(String idSuffix, String labelSuffix) {
+        return new Entrant(id + "-" + idSuffix, label, library, listener, properties, nodes, addedRoundTrip, scenario)
+                .noting(labelSuffix);
+    }
+
+    Entrant noting(String labelSuffix) {
+        return new Entrant(
+                id, label + ", " + labelSuffix, library, listener, properties, nodes, addedRoundTrip, scenario);
+    }
+
+    public Entrant with(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(properties);
+        all.putAll(more);
+        return new Entrant(id, label, library, listener, all, nodes, addedRoundTrip, scenario);
+    }
+
+    Entrant onNodes(int count) {
+        return new Entrant(id, label, library, listener, properties, count, addedRoundTrip, scenario);
+    }
+
+    Entrant behind(Duration roundTrip) {
+        return new Entrant(id, label, library, listener, properties, nodes, roundTrip, scenario);
+    }
+}

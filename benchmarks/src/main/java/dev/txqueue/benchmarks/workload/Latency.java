@@ -1,0 +1,104 @@
+package dev.txqueue.benchmarks.workload;
+
+import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.database.Database;
+import dev.txqueue.benchmarks.node.Node;
+import dev.txqueue.benchmarks.result.Metric;
+import dev.txqueue.benchmarks.result.Round;
+import dev.txqueue.benchmarks.result.Statistics;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends at a steady rate and times each message from the start of its commit to the start of its handler. With two
+ * nodes, the second only sends.
+ *
+ * @param fixedLength the length of a long run, or null for that of an ordinary round
+ */
+record Latency(int perSecond, boolean snapshot, @Nullable Duration fixedLength) implements Scenario {
+
+    private static final int SENDERS = 4;
+    private static final int WARM_UP_RATE = 1_000;
+    private static final Duration START_UP = Duration.ofMillis(500);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
+
+    Latency(int perSecond) {
+        this(perSecond, false, null);
+    }
+
+    @Override
+    public Round run(Stage stage, Duration roundLength) throws InterruptedException {
+        Duration length = fixedLength == null ? roundLength : fixedLength;
+        int messages = (int) Math.max(10, perSecond * length.toMillis() / 1_000);
+        Database database = stage.createDatabase();
+        Node worker = stage.first();
+        Node sender = stage.nodes().get(stage.nodes().size() - 1);
+        stage.open(worker, database, Listener.EMPTY);
+        if (stage.nodes().size() > 1) {
+            stage.open(sender, database, Listener.NONE);
+        }
+        worker.traceStarts(messages);
+        worker.startWorkers();
+        stage.awaitFullPools();
+        Thread.sleep(START_UP.toMillis());
+        if (snapshot) {
+            database.holdSnapshot();
+        }
+
+        long[] commits = sender.placePaced(messages, perSecond, SENDERS);
+        long backlog = database.contents().unfinished();
+        awaitAcks(database);
+        long[] starts = worker.starts();
+        stage.closeAll();
+        database.drop();
+        return summarize(commits, starts, backlog, length);
+    }
+
+    private static void awaitAcks(Database database) throws InterruptedException {
+        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+        while (database.contents().unfinished() > 0) {
+            if (System.nanoTime() > deadline) {
+                throw new IllegalStateException(
+                        "Messages still wait " + LONGEST_WAIT.toSeconds() + " s after the last send");
+            }
+            Thread.sleep(50);
+        }
+    }
+
+    private static Round summarize(long[] commits, long[] starts, long backlog, Duration length) {
+        if (Arrays.stream(starts).anyMatch(start -> start == 0)) {
+            throw new IllegalStateException("A message was acked though its handler never started");
+        }
+        int count = commits.length;
+        double[] millis = IntStream.range(0, count)
+                .mapToDouble(i -> (starts[i] - commits[i]) / 1e3)
+                .toArray();
+        List<Double> tenths = IntStream.range(0, 10)
+                .mapToObj(i ->
+                        Statistics.percentile(99, Arrays.copyOfRange(millis, i * count / 10, (i + 1) * count / 10)))
+                .toList();
+        return new Round(
+                length,
+                Map.of(
+                        Metric.P50,
+                        Statistics.percentile(50, millis),
+                        Metric.P99,
+                        Statistics.percentile(99, millis),
+                        Metric.SEND_RATE,
+                        (count - 1) * 1e6 / (commits[count - 1] - commits[0]),
+                        Metric.BACKLOG,
+                        (double) backlog),
+                tenths);
+    }
+
+    /** A trickle would leave the code uncompiled, however long it ran. */
+    @Override
+    public Optional<Scenario> warmUp() {
+        return Optional.of(new Latency(WARM_UP_RATE));
+    }
+}

@@ -1,0 +1,30 @@
+package dev.txqueue.benchmarks.workload;
+
+import dev.txqueue.benchmarks.database.Database;
+import dev.txqueue.benchmarks.result.Round;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Drains a fixed number of messages, with or without another connection holding a snapshot open. */
+record SnapshotDrain(int messages, boolean snapshot, Duration limit) implements Scenario {
+
+    @Override
+    public Round run(Stage stage, Duration length) throws InterruptedException {
+        Database database = stage.createDatabase();
+        stage.openAll(database);
+        stage.first().load(Drainer.backlogFor(messages), 0);
+        database.settle();
+        if (snapshot) {
+            database.holdSnapshot();
+        }
+        Round round = new Drainer(stage, database).drain(messages, limit);
+        stage.closeAll();
+        database.drop();
+        return round;
+    }
+
+    @Override
+    public Optional<Scenario> warmUp() {
+        return Optional.of(new Drain());
+    }
+}
