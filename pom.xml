@@ -15,6 +15,7 @@
     <module>queue-autoconfigure</module>
     <module>queue-spring-boot-starter</module>
     <module>benchmarks</module>
+    <module>sample-app</module>
   </modules>
 
   <properties>
@@ -22,6 +23,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- Lets "mvn -pl sample-app -am spring-boot:run" pass over the modules that the sample is built from. -->
+    <spring-boot.run.skip>true</spring-boot.run.skip>
     <postgres.version>18.4.0</postgres.version>
     <!-- Where the tests' database servers come from: "embedded", or "containers" under -Pcontainers. -->
     <test.servers>embedded</test.servers>
