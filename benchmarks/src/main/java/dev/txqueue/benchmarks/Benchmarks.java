@@ -19,8 +19,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.core.NestedExceptionUtils;
 
 /** The command. It fails when a workload does not work, and never because of a timing. */
 public final class Benchmarks {
@@ -47,8 +45,8 @@ public final class Benchmarks {
             List<Workload> workloads = Workloads.all(options.sizes());
             options.check(workloads);
             System.exit(new Benchmarks(options).run(workloads) ? 0 : 1);
-        } catch (IllegalArgumentException | BindException e) {
-            System.err.println(NestedExceptionUtils.getMostSpecificCause(e).getMessage());
+        } catch (IllegalArgumentException e) {
+            System.err.println(e.getMessage());
             System.exit(2);
         }
     }

@@ -9,8 +9,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.core.NestedExceptionUtils;
 
 /** The command line. */
 record Options(
@@ -61,7 +63,6 @@ record Options(
         }
         boolean smoke = Boolean.parseBoolean(values.get("smoke"));
         ALL.forEach(option -> values.putIfAbsent(option.name(), smoke ? option.smoke() : option.standard()));
-        Binder binder = new Binder(new MapConfigurationPropertySource(values));
         String database = values.getOrDefault("database", "");
         String output = values.getOrDefault("output", "");
         return new Options(
@@ -75,7 +76,19 @@ record Options(
                 Boolean.parseBoolean(values.get("report-only")),
                 split(values.getOrDefault("txqueue-jvm", ""), "\\s"),
                 properties,
-                binder.bind("", Sizes.class).get());
+                sizes(values));
+    }
+
+    private static Sizes sizes(Map<String, String> values) {
+        try {
+            return new Binder(new MapConfigurationPropertySource(values))
+                    .bind("", Sizes.class)
+                    .get();
+        } catch (BindException e) {
+            String where = e.getName().isEmpty() ? "" : "Bad value for --" + e.getName() + ". ";
+            throw new IllegalArgumentException(
+                    where + NestedExceptionUtils.getMostSpecificCause(e).getMessage(), e);
+        }
     }
 
     static String help() {

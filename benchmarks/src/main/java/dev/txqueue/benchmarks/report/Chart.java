@@ -29,7 +29,7 @@ final class Chart {
     /** A bar for each contender's median, with a whisker over the range of its rounds. */
     static String bars(Result result, Metric metric) {
         Chart chart = new Chart(result.title() + " (" + metric.heading() + ")");
-        int left = 300;
+        int left = 330;
         double most = result.scores().stream()
                 .flatMapToDouble(score -> Arrays.stream(score.values(metric)))
                 .max()
