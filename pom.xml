@@ -16,6 +16,7 @@
     <module>queue-spring-boot-starter</module>
     <module>benchmarks</module>
     <module>sample-app</module>
+    <module>fault-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,182 @@
+package dev.txqueue.faults;
+
+import dev.txqueue.faults.cluster.Cluster;
+import dev.txqueue.faults.cluster.Database;
+import dev.txqueue.faults.cluster.Fault;
+import dev.txqueue.faults.cluster.Node;
+import dev.txqueue.faults.cluster.Patience;
+import dev.txqueue.faults.cluster.Recorder;
+import dev.txqueue.faults.history.History;
+import dev.txqueue.faults.history.History.Leftover;
+import dev.txqueue.faults.history.History.Round;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** Breaks a loaded cluster in rounds of overlapping faults, and after each round waits for it to mend itself. */
+final class FaultRun implements AutoCloseable {
+
+    static final Duration LEASE = Duration.ofSeconds(2);
+
+    private static final int OVERLAP = 5;
+    private static final int SPREAD_MILLIS = 1500;
+
+    /**
+     * @param faults the least to inflict; every kind is inflicted in any case
+     * @param messages the least to commit
+     * @param rate the most messages to send in a second
+     */
+    record Plan(long seed, int faults, int messages, int rate) {}
+
+    private final Cluster cluster;
+    private final Recorder recorder;
+    private final List<Fault> kinds;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Set<Long> redriven = ConcurrentHashMap.newKeySet();
+
+    FaultRun(Path logs, Database database, List<Fault> serverFaults) {
+        this.cluster = new Cluster(
+                logs,
+                database,
+                database.timeoutParameters(Duration.ofSeconds(3)),
+                "txqueue.defaults.lease-duration=" + LEASE,
+                "spring.datasource.hikari.connection-timeout=2000",
+                "spring.datasource.hikari.validation-timeout=250");
+        this.recorder = cluster.recorder();
+        this.kinds = Stream.of(NodeFaults.ALL, NetworkFaults.ALL, serverFaults)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Ends early if the cluster does not recover, and leaves the verdict to the checker. */
+    History run(Plan plan) throws IOException, InterruptedException {
+        cluster.tables().create();
+        for (int i = 0; i < 2; i++) {
+            cluster.addWorker().start();
+            cluster.addSender().start();
+        }
+        cluster.nodes().forEach(Node::awaitReady);
+        Random random = new Random(plan.seed());
+        Schedule schedule = new Schedule(kinds, new Random(random.nextLong()));
+        Load load = new Load(cluster, new Random(random.nextLong()), plan.rate());
+        load.start();
+        boolean healthy = true;
+        int faults = 0;
+        try {
+            while (healthy
+                    && (faults < Math.max(plan.faults(), kinds.size())
+                            || recorder.confirmedMessages() < plan.messages())) {
+                healthy = round(schedule.next(OVERLAP), random);
+                faults += OVERLAP;
+            }
+        } finally {
+            load.stop();
+        }
+        if (healthy) {
+            settles(() -> true);
+        }
+        return cluster.finish();
+    }
+
+    /** How many sound messages lost five leases to the faults, and were redriven as an operator would. */
+    int redriven() {
+        return redriven.size();
+    }
+
+    private boolean round(List<Fault> faults, Random random) throws InterruptedException {
+        List<String> names = faults.stream().map(Fault::name).toList();
+        long startedAt = System.nanoTime();
+        if (!inflict(faults, random)) {
+            return false;
+        }
+        long healedAt = System.nanoTime();
+        boolean recovered = settles(() -> cluster.senders().stream()
+                        .allMatch(sender -> recorder.hasSentSince(sender, healedAt))
+                && cluster.workers().stream().allMatch(node -> recorder.hasWorkedEveryLaneSince(node, healedAt)));
+        long endedAt = System.nanoTime();
+        recorder.round(new Round(names, names(cluster.workers()), names(cluster.senders()), healedAt, endedAt));
+        System.out.printf(
+                "%,9d sent | %4.1f s of faults | %4.1f s to recover | %s%n",
+                recorder.confirmedMessages(),
+                (healedAt - startedAt) / 1e9,
+                (endedAt - healedAt) / 1e9,
+                String.join(", ", names));
+        if (recovered) {
+            // Not sooner, or this would free the locks of abandoned sessions, which is aid.
+            cluster.nodes().forEach(node -> node.proxy().cutSilencedConnections());
+        }
+        return recovered;
+    }
+
+    private boolean inflict(List<Fault> faults, Random random) throws InterruptedException {
+        List<Callable<Boolean>> tasks = new ArrayList<>();
+        for (Fault fault : faults) {
+            Random own = new Random(random.nextLong());
+            tasks.add(() -> {
+                Thread.sleep(own.nextInt(SPREAD_MILLIS));
+                fault.action().inflict(cluster, own);
+                return true;
+            });
+        }
+        List<Future<Boolean>> outcomes = threads.invokeAll(tasks);
+        boolean struck = true;
+        for (int i = 0; i < faults.size(); i++) {
+            try {
+                outcomes.get(i).get();
+            } catch (ExecutionException e) {
+                recorder.mishap("could not " + faults.get(i).name() + ": " + e.getCause());
+                struck = false;
+            }
+        }
+        return struck;
+    }
+
+    /** Waits until the condition holds and every message that exists now has been dealt with. */
+    private boolean settles(BooleanSupplier condition) {
+        try {
+            long newest = Patience.await("the database answers").until(cluster.tables()::newestId, id -> true);
+            Patience.await("work resumes").pollInterval(Duration.ofMillis(250)).until(() -> {
+                boolean settled = cluster.tables().settledUpTo(newest);
+                return !redriveUnlucky() && settled && condition.getAsBoolean();
+            });
+            return true;
+        } catch (ConditionTimeoutException e) {
+            recorder.mishap(e.getMessage());
+            return false;
+        }
+    }
+
+    private boolean redriveUnlucky() throws InterruptedException {
+        List<Leftover> unlucky = cluster.tables().crashed().stream()
+                .filter(letter -> !cluster.isPoison(letter.message()))
+                .toList();
+        for (Leftover letter : unlucky) {
+            redriven.add(letter.id());
+            cluster.senders().get(0).awaitReady().ask("redrive " + letter.id());
+        }
+        return !unlucky.isEmpty();
+    }
+
+    private static List<String> names(List<Node> nodes) {
+        return nodes.stream().map(Node::name).toList();
+    }
+
+    @Override
+    public void close() throws IOException, InterruptedException {
+        threads.shutdownNow();
+        cluster.close();
+    }
+}

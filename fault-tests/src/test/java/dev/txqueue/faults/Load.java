@@ -1,0 +1,103 @@
+package dev.txqueue.faults;
+
+import dev.txqueue.faults.cluster.Cluster;
+import dev.txqueue.faults.cluster.Fault;
+import dev.txqueue.faults.cluster.Node;
+import dev.txqueue.faults.cluster.Patience;
+import dev.txqueue.faults.node.Job.Behaviour;
+import dev.txqueue.faults.node.Lane;
+import dev.txqueue.faults.node.Order;
+import dev.txqueue.faults.node.Order.Ending;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/** Keeps every sender busy with seeded orders, at a steady rate and with a bounded backlog. */
+final class Load {
+
+    private static final int THREADS_PER_SENDER = 3;
+    private static final int KEYS = 32;
+    private static final List<Lane> LANES = List.of(Lane.values());
+
+    private final Cluster cluster;
+    private final Random random;
+    private final int rate;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private volatile boolean stopping;
+    private long nextAt;
+
+    Load(Cluster cluster, Random random, int rate) {
+        this.cluster = cluster;
+        this.random = random;
+        this.rate = rate;
+        this.nextAt = System.nanoTime();
+    }
+
+    void start() {
+        for (Node sender : cluster.senders()) {
+            for (int i = 0; i < THREADS_PER_SENDER; i++) {
+                threads.execute(() -> feed(sender));
+            }
+        }
+    }
+
+    /** Waits for the orders under way. */
+    void stop() throws InterruptedException {
+        stopping = true;
+        threads.shutdown();
+        if (!threads.awaitTermination(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+            cluster.recorder().mishap("a send never returned");
+            threads.shutdownNow();
+        }
+    }
+
+    private void feed(Node sender) {
+        try {
+            while (!stopping) {
+                if (sender.ready().isEmpty() || cluster.recorder().backlog() > 2 * rate) {
+                    Thread.sleep(20);
+                } else {
+                    Order order = nextOrder();
+                    TimeUnit.NANOSECONDS.sleep(reserve(order.count()) - System.nanoTime());
+                    cluster.send(sender, order);
+                }
+            }
+        } catch (InterruptedException | RuntimeException e) {
+            cluster.recorder().mishap("the load on " + sender.name() + " ended: " + e);
+        }
+    }
+
+    private synchronized long reserve(int messages) {
+        long at = Math.max(nextAt, System.nanoTime());
+        nextAt = at + TimeUnit.SECONDS.toNanos(messages) / rate;
+        return at;
+    }
+
+    private synchronized Order nextOrder() {
+        Lane lane = Fault.anyOf(LANES, random);
+        int count = random.nextInt(5) == 0 ? 1 : random.nextInt(2, largestOrder(lane) + 1);
+        Behaviour behaviour = switch (random.nextInt(count * 4)) {
+            case 0 -> Behaviour.FAIL_ONCE;
+            case 1 -> Behaviour.SUCCEED_SLOWLY;
+            default -> Behaviour.SUCCEED;
+        };
+        Ending ending = switch (random.nextInt(12)) {
+            case 0 -> Ending.ROLL_BACK;
+            case 1 -> Ending.COMMIT_LATE;
+            default -> Ending.COMMIT;
+        };
+        return new Order(cluster.number(count), count, lane, random.nextInt(KEYS), behaviour, 0, ending);
+    }
+
+    /** Lanes that commit once per message get fewer, so that all keep up. */
+    private static int largestOrder(Lane lane) {
+        return switch (lane) {
+            case PLAIN -> 200;
+            case TRANSACTIONAL_BATCH -> 100;
+            case TRANSACTIONAL -> 40;
+            case ORDERED, ORDERED_TRANSACTIONAL, AT_MOST_ONCE -> 16;
+        };
+    }
+}

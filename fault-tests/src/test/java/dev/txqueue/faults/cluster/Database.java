@@ -1,0 +1,20 @@
+package dev.txqueue.faults.cluster;
+
+import dev.txqueue.databases.TestDatabase;
+import java.time.Duration;
+
+/** All that the harness knows of one make of database, apart from the faults of its server. */
+public interface Database {
+
+    /** The database, reached with no proxy. It moves in a failover. */
+    TestDatabase direct();
+
+    /** What to add to a node's URL so that the application's own statements give up after this long. */
+    String timeoutParameters(Duration timeout);
+
+    /** Text that crosses the wire with every commit. */
+    String commitText();
+
+    /** A query for the {@code id}, {@code dead_reason} and {@code payload} of each row in the queue's table. */
+    String messageRows();
+}

@@ -1,0 +1,82 @@
+package dev.txqueue.faults.cluster;
+
+import dev.txqueue.DeadLetter.Reason;
+import dev.txqueue.faults.history.History.Effect;
+import dev.txqueue.faults.history.History.Leftover;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** The harness's two tables, and a view of the queue's own that does not rely on the code under test. */
+public record Tables(Database database) {
+
+    private static final Pattern MESSAGE = Pattern.compile("\"message\":(\\d+)");
+
+    /** {@code effect} has no key, which would turn a second effect into a harmless failure. */
+    public void create() {
+        jdbc().sql("CREATE TABLE ledger (first_message int NOT NULL)").update();
+        jdbc().sql("CREATE TABLE effect (message int NOT NULL, started_at bigint NOT NULL)")
+                .update();
+    }
+
+    public long newestId() {
+        return jdbc().sql("SELECT coalesce(max(id), 0) FROM " + messages())
+                .query(Long.class)
+                .single();
+    }
+
+    /** Whether all that is left of the messages up to this id is dead letters. */
+    public boolean settledUpTo(long id) {
+        return jdbc().sql("SELECT id FROM " + messages() + " WHERE id <= ? AND dead_reason IS NULL LIMIT 1")
+                .param(id)
+                .query(Long.class)
+                .optional()
+                .isEmpty();
+    }
+
+    public List<Leftover> crashed() {
+        return leftovers(" WHERE dead_reason = 'CRASHED'");
+    }
+
+    List<Leftover> leftovers() {
+        return leftovers("");
+    }
+
+    Set<Integer> ledger() {
+        return jdbc().sql("SELECT first_message FROM ledger")
+                .query(Integer.class)
+                .set();
+    }
+
+    List<Effect> effects() {
+        return jdbc().sql("SELECT message, started_at FROM effect")
+                .query((row, number) -> new Effect(row.getInt(1), row.getLong(2)))
+                .list();
+    }
+
+    private List<Leftover> leftovers(String where) {
+        return jdbc().sql("SELECT id, dead_reason, substring(payload FROM 1 FOR 200) FROM " + messages() + where)
+                .query((row, number) -> {
+                    String payload = new String(row.getBytes(3), StandardCharsets.UTF_8);
+                    String message = MESSAGE.matcher(payload)
+                            .results()
+                            .findFirst()
+                            .orElseThrow()
+                            .group(1);
+                    String reason = row.getString(2);
+                    return new Leftover(
+                            row.getLong(1), Integer.parseInt(message), reason == null ? null : Reason.valueOf(reason));
+                })
+                .list();
+    }
+
+    private String messages() {
+        return "(" + database.messageRows() + ") message_rows";
+    }
+
+    private JdbcClient jdbc() {
+        return database.direct().jdbc();
+    }
+}

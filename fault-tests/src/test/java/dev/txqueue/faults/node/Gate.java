@@ -1,0 +1,44 @@
+package dev.txqueue.faults.node;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Holds deliveries just before they return, so that a fault is sure to strike in the middle of some. */
+final class Gate {
+
+    private record Closure(CountDownLatch caught, CountDownLatch opened) {}
+
+    private volatile @Nullable Closure closure;
+    private volatile long takeoversWaitUntil = System.nanoTime();
+
+    /** @param takeover whether another node lost its lease on the message */
+    void pass(Lane lane, boolean takeover) throws InterruptedException {
+        if (takeover && lane.transactional()) {
+            TimeUnit.NANOSECONDS.sleep(takeoversWaitUntil - System.nanoTime());
+        }
+        Closure current = closure;
+        if (current != null) {
+            if (lane.transactional()) {
+                current.caught().countDown();
+            }
+            current.opened().await();
+        }
+    }
+
+    void holdTakeovers(Duration duration) {
+        takeoversWaitUntil = System.nanoTime() + duration.toNanos();
+    }
+
+    /** Closes, and says whether a transactional delivery soon came. If so, the gate stays closed for the duration. */
+    boolean close(Duration duration) throws InterruptedException {
+        Closure current = new Closure(new CountDownLatch(1), new CountDownLatch(1));
+        closure = current;
+        boolean caught = current.caught().await(1, TimeUnit.SECONDS);
+        CompletableFuture.delayedExecutor(caught ? duration.toMillis() : 0, TimeUnit.MILLISECONDS)
+                .execute(current.opened()::countDown);
+        return caught;
+    }
+}

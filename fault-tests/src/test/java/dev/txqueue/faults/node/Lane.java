@@ -1,0 +1,25 @@
+package dev.txqueue.faults.node;
+
+import java.util.Locale;
+
+/** A queue with one kind of listener. */
+public enum Lane {
+    PLAIN,
+    TRANSACTIONAL,
+    TRANSACTIONAL_BATCH,
+    ORDERED,
+    ORDERED_TRANSACTIONAL,
+    AT_MOST_ONCE;
+
+    public String queue() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public boolean transactional() {
+        return this == TRANSACTIONAL || this == TRANSACTIONAL_BATCH || this == ORDERED_TRANSACTIONAL;
+    }
+
+    public boolean ordered() {
+        return this == ORDERED || this == ORDERED_TRANSACTIONAL;
+    }
+}

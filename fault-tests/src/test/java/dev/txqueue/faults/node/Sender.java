@@ -1,0 +1,38 @@
+package dev.txqueue.faults.node;
+
+import dev.txqueue.Destination;
+import dev.txqueue.Outbox;
+import dev.txqueue.faults.node.Order.Ending;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Carries out orders. */
+record Sender(Outbox outbox, JdbcClient jdbc, TransactionTemplate transactions) {
+
+    void send(Order order) {
+        Destination queue = outbox.queue(order.lane().queue());
+        Destination destination = order.lane().ordered() ? queue.orderingKey("key-" + order.key()) : queue;
+        List<Object> payloads = order.messages()
+                .mapToObj(message -> Job.of(message, order.behaviour(), order.padding()))
+                .<Object>map(job -> order.lane() == Lane.AT_MOST_ONCE ? new Job.Once(job) : job)
+                .toList();
+        transactions.executeWithoutResult(transaction -> {
+            jdbc.sql("INSERT INTO ledger (first_message) VALUES (?)")
+                    .param(order.first())
+                    .update();
+            if (payloads.size() == 1) {
+                destination.send(payloads.get(0));
+            } else {
+                destination.sendAll(payloads);
+            }
+            if (order.ending() == Ending.COMMIT_LATE) {
+                LockSupport.parkNanos(Duration.ofMillis(150).toNanos());
+            } else if (order.ending() == Ending.ROLL_BACK) {
+                transaction.setRollbackOnly();
+            }
+        });
+    }
+}
