@@ -9,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param node the node that held the lease
  * @param error the stack trace or explanation, or null for a success
  */
-public record Attempt(Instant startedAt, Instant endedAt, String node, @Nullable String error) {}
+public record Attempt(
+        Instant startedAt,
+        Instant endedAt,
+        String node,
+        @Nullable String error) {}

@@ -55,7 +55,8 @@ public final class JsonPayloadCodec implements PayloadCodec {
         if (type == String.class && (bytes.length == 0 || bytes[0] != '"')) {
             return new String(bytes, StandardCharsets.UTF_8);
         }
-        return readers.computeIfAbsent(type, wanted -> reader.forType(reader.typeFactory().constructType(wanted)))
+        return readers.computeIfAbsent(
+                        type, wanted -> reader.forType(reader.typeFactory().constructType(wanted)))
                 .readValue(bytes);
     }
 }

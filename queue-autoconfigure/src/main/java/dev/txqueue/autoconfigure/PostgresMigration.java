@@ -1,0 +1,101 @@
+package dev.txqueue.autoconfigure;
+
+import dev.txqueue.TxQueueSetupException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Runs Flyway inside one transaction on one connection. A node that dies halfway then leaves nothing behind, and
+ * behind a transaction-mode pooler Flyway's changes to the session cannot reach another client.
+ */
+final class PostgresMigration {
+
+    private static final Set<String> KEPT_FROM_FLYWAY = Set.of("commit", "setAutoCommit", "close");
+
+    private final Connection connection;
+    private final String schema;
+    private final JdbcClient jdbc;
+
+    PostgresMigration(Connection connection, String schema) {
+        this.connection = connection;
+        this.schema = schema;
+        this.jdbc = JdbcClient.create(new SingleConnectionDataSource(connection, true));
+    }
+
+    void run(FluentConfiguration flyway) throws SQLException {
+        if (!ClassUtils.isPresent(
+                "org.flywaydb.database.postgresql.PostgreSQLDatabaseType",
+                getClass().getClassLoader())) {
+            throw new TxQueueSetupException(
+                    "Flyway's module for PostgreSQL is missing.", "Add org.flywaydb:flyway-database-postgresql.");
+        }
+        connection.setAutoCommit(false);
+        jdbc.sql(
+                        "SELECT set_config('idle_in_transaction_session_timeout', '2min', true), pg_advisory_xact_lock(hashtext(?), 0)")
+                .param(schema)
+                .query()
+                .singleRow();
+        checkEncoding();
+        String searchPath = text("SHOW search_path");
+        checkNotDefaultSchema(searchPath);
+
+        setSearchPath('"' + schema + '"');
+        flyway.dataSource(new SingleConnectionDataSource(withoutCommit(), false))
+                .load()
+                .migrate();
+        setSearchPath(searchPath);
+        connection.commit();
+    }
+
+    private void checkEncoding() {
+        String encoding = text("SHOW server_encoding");
+        if (!Set.of("UTF8", "SQL_ASCII").contains(encoding)) {
+            throw new TxQueueSetupException(
+                    "The database's encoding is " + encoding + ", which cannot hold every header, key and error.",
+                    "Use a UTF8 database.");
+        }
+    }
+
+    private void checkNotDefaultSchema(String searchPath) {
+        if (searchPath.contains("$user")
+                && text("SELECT current_user").equals(schema)
+                && !schema.equals(text("SELECT coalesce(current_schema(), '')"))) {
+            throw new TxQueueSetupException(
+                    "The database user is named '" + schema
+                            + "', like TxQueue's schema. Once created, that schema would"
+                            + " come first in the search_path, and the application's own tables would go there.",
+                    "Set txqueue.schema.name to another name.");
+        }
+    }
+
+    private String text(String query) {
+        return jdbc.sql(query).query(String.class).single();
+    }
+
+    private void setSearchPath(String path) {
+        jdbc.sql("SELECT set_config('search_path', ?, false)")
+                .param(path)
+                .query()
+                .singleRow();
+    }
+
+    private Connection withoutCommit() {
+        return (Connection) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                    try {
+                        return KEPT_FROM_FLYWAY.contains(method.getName())
+                                ? null
+                                : method.invoke(connection, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getTargetException();
+                    }
+                });
+    }
+}

@@ -1,0 +1,67 @@
+package dev.txqueue.autoconfigure;
+
+import dev.txqueue.policy.QueuePolicies;
+import dev.txqueue.store.Connections;
+import dev.txqueue.store.Dialect;
+import dev.txqueue.store.Store;
+import dev.txqueue.store.TransactionWatch;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** From the application's data source to a store whose schema is current. */
+@Configuration(proxyBeanMethods = false)
+class StoreConfiguration {
+
+    @Bean
+    static BeanPostProcessor txQueueTransactionWatcher() {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean instanceof ConfigurableTransactionManager manager
+                        && bean instanceof PlatformTransactionManager) {
+                    TransactionWatch.attachTo(manager);
+                }
+                return bean;
+            }
+        };
+    }
+
+    @Bean
+    DataSourceChoice txQueueDataSourceChoice(ConfigurableListableBeanFactory beans) {
+        // Shutdown destroys dependents first, and deliveries need the database to the end.
+        Stream.of(beans.getBeanNamesForType(DataSource.class, true, false))
+                .forEach(name -> beans.registerDependentBean(name, "txQueueDataSourceChoice"));
+        return DataSourceChoice.from(beans);
+    }
+
+    @Bean
+    PrivatePools txQueuePools(DataSourceChoice choice) {
+        return new PrivatePools(choice.database());
+    }
+
+    @Bean
+    @DependsOnDatabaseInitialization
+    Store txQueueStore(
+            TxQueueProperties properties, QueuePolicies policies, DataSourceChoice choice, PrivatePools pools)
+            throws SQLException {
+        Dialect dialect = new SchemaSetup(pools.side, properties.schema()).run();
+        String routedUrl = choice.isRouted() ? url(pools.side) : null;
+        Connections connections = new Connections(choice.transactional(), routedUrl, pools.worker, pools.side);
+        return Store.open(dialect, properties.schema().name(), connections, policies);
+    }
+
+    private static String url(DataSource dataSource) throws SQLException {
+        try (Connection connection = dataSource.getConnection()) {
+            return connection.getMetaData().getURL();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.txqueue.autoconfigure;
+
+import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.Outbox;
+import dev.txqueue.QueueAdmin;
+import dev.txqueue.QueueReceiver;
+import dev.txqueue.SendInterceptor;
+import dev.txqueue.admin.DatabaseQueueAdmin;
+import dev.txqueue.listener.ListenerContext;
+import dev.txqueue.listener.Listeners;
+import dev.txqueue.observation.DepthSampler;
+import dev.txqueue.observation.QueueMeters;
+import dev.txqueue.payload.Codecs;
+import dev.txqueue.policy.QueuePolicies;
+import dev.txqueue.send.DatabaseOutbox;
+import dev.txqueue.store.Store;
+import dev.txqueue.worker.DatabaseReceiver;
+import dev.txqueue.worker.Engine;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Import;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Wires TxQueue to the application's data source. The beans of the public API give way to the application's own. */
+@AutoConfiguration(
+        afterName = {
+            "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration",
+            "org.springframework.boot.jdbc.autoconfigure.JndiDataSourceAutoConfiguration"
+        })
+@ConditionalOnBean(DataSource.class)
+@EnableConfigurationProperties(TxQueueProperties.class)
+@Import({StoreConfiguration.class, PayloadConfiguration.class, WorkerConfiguration.class})
+public final class TxQueueAutoConfiguration {
+
+    @Bean
+    static ConfigurationPropertiesBindHandlerAdvisor txQueueBindHandlerAdvisor() {
+        return UnitRequiredBindHandler::new;
+    }
+
+    @Bean
+    QueuePolicies txQueuePolicies(TxQueueProperties properties) {
+        return properties.policies();
+    }
+
+    @Bean
+    QueueMeters txQueueMeters() {
+        return new QueueMeters();
+    }
+
+    /** Asking for the registry any earlier would create it before its own customizers. */
+    @Bean
+    SmartInitializingSingleton txQueueMeterPublisher(QueueMeters meters, ObjectProvider<MeterRegistry> registry) {
+        return () -> registry.ifUnique(meters::publishTo);
+    }
+
+    @Bean
+    DepthSampler txQueueDepthSampler(Store store, QueueMeters meters, TxQueueProperties properties) {
+        return new DepthSampler(store, meters, properties.metrics().sampleInterval());
+    }
+
+    @Bean
+    Listeners txQueueListeners(
+            ConfigurableListableBeanFactory beans,
+            Store store,
+            Codecs codecs,
+            PayloadConfiguration.Json json,
+            QueuePolicies policies,
+            DataSourceChoice choice) {
+        return new Listeners(
+                new ListenerContext(beans, store, codecs, json.mapper(), policies, choice.transactional()));
+    }
+
+    @Bean
+    Engine txQueueEngine(
+            Store store, Codecs codecs, ObjectProvider<DeliveryInterceptor> interceptors, QueueMeters meters) {
+        return new Engine(store, codecs, onFirstUse(interceptors), meters);
+    }
+
+    @Bean
+    @DependsOn("txQueueListeners")
+    @ConditionalOnMissingBean
+    Outbox txQueueOutbox(
+            Store store,
+            Codecs codecs,
+            QueuePolicies policies,
+            ObjectProvider<SendInterceptor> interceptors,
+            QueueMeters meters,
+            TxQueueProperties properties) {
+        return new DatabaseOutbox(
+                store,
+                codecs,
+                policies,
+                onFirstUse(interceptors),
+                meters,
+                properties.worker().pollInterval());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    QueueReceiver txQueueReceiver(Engine engine, QueuePolicies policies) {
+        return new DatabaseReceiver(engine, policies);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    QueueAdmin txQueueAdmin(Store store) {
+        return new DatabaseQueueAdmin(store);
+    }
+
+    /** An interceptor may itself depend on the outbox. */
+    private static <T> Supplier<List<T>> onFirstUse(ObjectProvider<T> beans) {
+        return SingletonSupplier.of(() -> beans.orderedStream().toList())::obtain;
+    }
+}

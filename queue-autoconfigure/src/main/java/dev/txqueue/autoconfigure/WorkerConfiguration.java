@@ -1,0 +1,112 @@
+package dev.txqueue.autoconfigure;
+
+import dev.txqueue.listener.Listeners;
+import dev.txqueue.observation.QueueMeters;
+import dev.txqueue.schedule.CronScheduler;
+import dev.txqueue.store.Store;
+import dev.txqueue.worker.Endpoint;
+import dev.txqueue.worker.Engine;
+import dev.txqueue.worker.WorkerSettings;
+import dev.txqueue.worker.Workers;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+
+/** The background threads of a node that does more than send. */
+@Configuration(proxyBeanMethods = false)
+@Conditional(WorkerConfiguration.OnWorkersEnabled.class)
+class WorkerConfiguration {
+
+    /** Decoded payloads take several times their stored size. */
+    private static final int HEAP_SHARE = 16;
+
+    private static final long MOST_BYTES = 256 << 20;
+
+    @Bean
+    Workers txQueueWorkers(
+            Engine engine,
+            TxQueueProperties properties,
+            Listeners listeners,
+            ObjectProvider<Endpoint.Source> sources,
+            DataSourceChoice choice,
+            ObjectProvider<DataSourcePoolMetadataProvider> pools,
+            Environment environment) {
+        WorkerSettings settings = new WorkerSettings(
+                properties.worker().pollInterval(),
+                properties.worker().shutdownTimeout(),
+                Math.max(1, choice.poolSize(pools.orderedStream().toList()) / 2),
+                Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MOST_BYTES),
+                Threading.VIRTUAL.isActive(environment));
+        return new Workers(
+                engine,
+                settings,
+                () -> sources.orderedStream()
+                        .flatMap(source -> source.endpoints().stream())
+                        .toList(),
+                listeners::subscriptions);
+    }
+
+    /** Spring gives up on a phase after its own timeout. This holds the next one until the workers have drained. */
+    @Bean
+    SmartLifecycle txQueueDrainBarrier(ConfigurableListableBeanFactory beans) {
+        // Looked up, not injected: Spring would stop a dependent bean first, whatever its phase.
+        return new DrainBarrier(beans.getBean(Workers.class));
+    }
+
+    @Bean
+    CronScheduler txQueueCronScheduler(Store store, QueueMeters meters, Listeners listeners) {
+        return new CronScheduler(store, meters, listeners::schedules);
+    }
+
+    /** Reads the setting as the binder does, so that "yes" and "on" do not switch the workers off. */
+    static final class OnWorkersEnabled implements Condition {
+
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            return Binder.get(context.getEnvironment())
+                    .bind("txqueue.worker.enabled", Boolean.class)
+                    .orElse(true);
+        }
+    }
+
+    private static final class DrainBarrier implements SmartLifecycle {
+
+        private final Workers workers;
+        private volatile boolean running;
+
+        DrainBarrier(Workers workers) {
+            this.workers = workers;
+        }
+
+        @Override
+        public void start() {
+            running = true;
+        }
+
+        @Override
+        public void stop() {
+            workers.awaitDrained();
+            running = false;
+        }
+
+        @Override
+        public boolean isRunning() {
+            return running;
+        }
+
+        @Override
+        public int getPhase() {
+            return Workers.PHASE - 1;
+        }
+    }
+}

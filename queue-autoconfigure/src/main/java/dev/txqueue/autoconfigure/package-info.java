@@ -1,0 +1,5 @@
+/** Properties, conditions, wiring, schema and failure analysis. */
+@NullMarked
+package dev.txqueue.autoconfigure;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,82 @@
+package dev.txqueue.schedule;
+
+import dev.txqueue.JsonPayloadCodec;
+import dev.txqueue.observation.QueueMeters;
+import dev.txqueue.payload.Encoded;
+import dev.txqueue.store.Content;
+import dev.txqueue.store.Envelope;
+import dev.txqueue.store.Micros;
+import dev.txqueue.store.Schedules.Schedule;
+import dev.txqueue.store.Session;
+import dev.txqueue.store.Store;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Sends one schedule's ticks. Its row is locked meanwhile, so each tick is sent once across the cluster, and only by a
+ * node that declares the stored expression. The node that started last says which expression that is.
+ */
+public final class Ticker {
+
+    private static final long CONFIRM_EVERY = Micros.of(Duration.ofMinutes(1));
+    /** An expression that no node has confirmed for this long gives way to that of a running node. */
+    public static final long LAPSES_AFTER = 3 * CONFIRM_EVERY;
+
+    private static final long WATCH_RIVAL_EVERY = Micros.of(Duration.ofSeconds(5));
+
+    private final Store store;
+    private final CronSchedule cron;
+    private final QueueMeters meters;
+    private boolean declared;
+
+    public Ticker(Store store, CronSchedule cron, QueueMeters meters) {
+        this.store = store;
+        this.cron = cron;
+        this.meters = meters;
+    }
+
+    /** Sends a tick if one is due, however many were missed. Returns the microseconds until it should run again. */
+    public long tick(Session session) {
+        long now = session.now();
+        long upcoming = Micros.of(cron.next(Micros.toInstant(now)));
+        Schedule stored = store.schedules().lock(session, schedule(upcoming, now, 0));
+        if (declared && !isOurs(stored) && now - stored.declaredAt() < LAPSES_AFTER) {
+            return WATCH_RIVAL_EVERY;
+        }
+        boolean due = stored.nextAt() <= now;
+        long next = due || !isOurs(stored) ? upcoming : stored.nextAt();
+        long run =
+                due && !store.schedules().isBusy(session, stored) ? send(session, stored.nextAt()) : stored.messageId();
+        store.schedules().save(session, schedule(next, now, run));
+        session.afterCommit(() -> declared = true);
+        return Math.min(next - now, CONFIRM_EVERY);
+    }
+
+    /** Lets a node with another expression take over without waiting for this one to lapse. */
+    void withdraw(Session session) {
+        Schedule stored =
+                store.schedules().lock(session, schedule(Micros.of(cron.next(Micros.toInstant(session.now()))), 0, 0));
+        if (isOurs(stored)) {
+            store.schedules().save(session, schedule(stored.nextAt(), 0, stored.messageId()));
+        }
+    }
+
+    private boolean isOurs(Schedule stored) {
+        return stored.expression().equals(cron.expression()) && stored.zone().equals(cron.zone());
+    }
+
+    private Schedule schedule(long nextAt, long declaredAt, long messageId) {
+        return new Schedule(cron.queue(), cron.expression(), cron.zone(), nextAt, declaredAt, messageId);
+    }
+
+    private long send(Session session, long scheduledAt) {
+        byte[] time = ('"' + Micros.toInstant(scheduledAt).toString() + '"').getBytes(StandardCharsets.UTF_8);
+        Content tick = new Content(CronSchedule.TICK_TYPE, null, new Encoded(JsonPayloadCodec.NAME, time), null, false);
+        session.afterCommit(() -> meters.of(cron.queue()).sent(1));
+        return store.sending()
+                .insert(session, Envelope.plain(cron.queue()), List.of(tick))
+                .get(0)
+                .id();
+    }
+}

@@ -1,0 +1,5 @@
+/** Cron. */
+@NullMarked
+package dev.txqueue.schedule;
+
+import org.jspecify.annotations.NullMarked;

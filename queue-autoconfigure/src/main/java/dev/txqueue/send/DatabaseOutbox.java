@@ -1,0 +1,161 @@
+package dev.txqueue.send;
+
+import dev.txqueue.CancelResult;
+import dev.txqueue.Destination;
+import dev.txqueue.Limits;
+import dev.txqueue.Outbox;
+import dev.txqueue.SendInterceptor;
+import dev.txqueue.SendResult;
+import dev.txqueue.observation.Outcome;
+import dev.txqueue.observation.QueueMeters;
+import dev.txqueue.payload.Codecs;
+import dev.txqueue.policy.QueuePolicies;
+import dev.txqueue.store.Content;
+import dev.txqueue.store.Envelope;
+import dev.txqueue.store.Micros;
+import dev.txqueue.store.Session;
+import dev.txqueue.store.Store;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The {@link Outbox} bean. Everything that can be refused is refused before the first statement. */
+public final class DatabaseOutbox implements Outbox, Dispatcher, AutoCloseable {
+
+    /** A send that commits on its own may be large, or wait for another transaction's dedup key. */
+    private static final Duration OWN_COMMIT_DEADLINE = Duration.ofMinutes(1);
+
+    private final Store store;
+    private final Codecs codecs;
+    private final QueuePolicies policies;
+    private final Supplier<List<SendInterceptor>> interceptors;
+    private final QueueMeters meters;
+    private final Requests requests;
+
+    public DatabaseOutbox(
+            Store store,
+            Codecs codecs,
+            QueuePolicies policies,
+            Supplier<List<SendInterceptor>> interceptors,
+            QueueMeters meters,
+            Duration pollInterval) {
+        this.store = store;
+        this.codecs = codecs;
+        this.policies = policies;
+        this.interceptors = interceptors;
+        this.meters = meters;
+        this.requests = new Requests(store, codecs, pollInterval);
+    }
+
+    @Override
+    public Destination queue(String name) {
+        return Address.queue(this, name);
+    }
+
+    @Override
+    public Destination topic(String name) {
+        return Address.topic(this, name);
+    }
+
+    @Override
+    public List<SendResult> send(Address address, List<?> payloads) {
+        return insert(address, payloads, false);
+    }
+
+    @Override
+    public <T> CompletableFuture<T> request(Address address, Object payload, Class<T> replyType, Duration timeout) {
+        if (store.caller().isOpen()) {
+            throw new IllegalStateException("request cannot be used inside a transaction: the message would not be"
+                    + " sent before the commit, so no answer could come");
+        }
+        return requests.await(insert(address, List.of(payload), true).get(0).id(), replyType, timeout);
+    }
+
+    @Override
+    public CancelResult cancel(String queue, String dedupKey) {
+        Limits.destination("The queue's name", queue);
+        Limits.key("dedupKey", dedupKey);
+        return write(session -> {
+            CancelResult result = store.sending().cancel(session, queue, dedupKey);
+            if (result == CancelResult.CANCELLED) {
+                session.afterCommit(() -> meters.of(queue).handled(Outcome.CANCELLED));
+            }
+            return result;
+        });
+    }
+
+    @Override
+    public void close() {
+        requests.close();
+    }
+
+    private List<SendResult> insert(Address address, List<?> payloads, boolean wantsReply) {
+        List<Content> contents = new ArrayList<>(payloads.size());
+        for (Object payload : payloads) {
+            Draft draft = new Draft(address, payload);
+            interceptors.get().forEach(interceptor -> interceptor.beforeSend(draft));
+            contents.add(draft.encode(codecs));
+        }
+        if (contents.isEmpty()) {
+            return List.of();
+        }
+        return write(session -> address.isTopic()
+                ? publish(session, address, contents)
+                : insert(session, envelope(address, address.name(), wantsReply, false), contents));
+    }
+
+    private List<SendResult> publish(Session session, Address address, List<Content> contents) {
+        List<String> queues = store.caller().isOpen() && store.caller().hasFixedSnapshot()
+                ? store.side().call(fresh -> store.subscriptions().queuesOf(fresh, address.name()))
+                : store.subscriptions().queuesOf(session, address.name());
+        if (queues.isEmpty()) {
+            return insert(session, envelope(address, address.name(), false, true), contents);
+        }
+        List<List<SendResult>> copies = queues.stream()
+                .map(queue -> insert(session, envelope(address, queue, false, false), contents))
+                .toList();
+        return copies.stream()
+                .filter(copy -> !copy.get(0).duplicate())
+                .findFirst()
+                .orElse(copies.get(0));
+    }
+
+    private List<SendResult> insert(Session session, Envelope envelope, List<Content> contents) {
+        List<SendResult> results = store.sending().insert(session, envelope, contents);
+        if (!results.get(0).duplicate()) {
+            QueueMeters.OfQueue queue = meters.of(envelope.queue());
+            int count = results.size();
+            session.afterCommit(() -> queue.sent(count));
+        }
+        return results;
+    }
+
+    private <T> T write(Function<Session, T> work) {
+        if (!store.caller().isOpen()) {
+            return store.side().within(OWN_COMMIT_DEADLINE).transact(work);
+        }
+        store.caller().checkWritable();
+        return store.caller().join(work);
+    }
+
+    private Envelope envelope(Address address, String queue, boolean wantsReply, boolean unrouted) {
+        Duration delay = address.timing().delay();
+        Instant at = address.timing().at();
+        Address.Keys keys = address.keys();
+        return new Envelope(
+                queue,
+                delay == null ? 0 : Micros.of(delay),
+                at == null ? null : Micros.of(at),
+                address.priority(),
+                keys.orderingKey(),
+                keys.group(),
+                keys.dedupKey(),
+                keys.dedupKey() == null ? 0 : Micros.of(policies.of(queue).dedupWindow()),
+                wantsReply,
+                unrouted);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.txqueue.send;
+
+import dev.txqueue.OutgoingMessage;
+import dev.txqueue.payload.Codecs;
+import dev.txqueue.payload.Headers;
+import dev.txqueue.payload.PayloadType;
+import dev.txqueue.store.Content;
+import dev.txqueue.store.Micros;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One message while the interceptors see it. */
+final class Draft implements OutgoingMessage {
+
+    private final Address address;
+    private final Object payload;
+    private final PayloadType type;
+    private Map<String, String> headers;
+
+    Draft(Address address, Object payload) {
+        this.address = address;
+        this.payload = payload;
+        this.type = PayloadType.of(payload.getClass());
+        this.headers = address.headers();
+    }
+
+    @Override
+    public String destination() {
+        return address.name();
+    }
+
+    @Override
+    public boolean isTopic() {
+        return address.isTopic();
+    }
+
+    @Override
+    public @Nullable String type() {
+        return type.name();
+    }
+
+    @Override
+    public Object payload() {
+        return payload;
+    }
+
+    @Override
+    public Map<String, String> headers() {
+        return headers;
+    }
+
+    @Override
+    public void header(String name, String value) {
+        headers = Headers.with(headers, name, value);
+    }
+
+    Content encode(Codecs codecs) {
+        Duration ttl = address.timing().ttl() != null ? address.timing().ttl() : type.ttl();
+        return new Content(
+                type.name(),
+                Headers.write(headers),
+                codecs.encode("The payload", payload),
+                ttl == null ? null : Micros.of(ttl),
+                type.atMostOnce());
+    }
+}

@@ -1,0 +1,123 @@
+package dev.txqueue.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ReflectionUtils;
+
+/** The application's transaction on the calling thread, as far as it concerns the queue's database. */
+public final class CallerTransaction {
+
+    private static final Method HOLDER_IS_ACTIVE = holderIsActive();
+
+    private final DataSource dataSource;
+    private final @Nullable String routedUrl;
+    private final Statements statements;
+    private final Wakeups wakeups;
+
+    CallerTransaction(Connections connections, Statements statements, Wakeups wakeups) {
+        this.dataSource = connections.application();
+        this.routedUrl = connections.routedUrl();
+        this.statements = statements;
+        this.wakeups = wakeups;
+    }
+
+    /** Whether a transaction will still commit. Spring also reports one as active in its after-commit callbacks. */
+    public boolean isOpen() {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()
+                || !TransactionSynchronizationManager.isSynchronizationActive()) {
+            return false;
+        }
+        TransactionWatch watch = TransactionWatch.current();
+        return watch == null || !watch.hasCommitted();
+    }
+
+    /** Whether the open transaction reads from one snapshot, and so may miss what has committed since it began. */
+    public boolean hasFixedSnapshot() {
+        Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
+        return isolation != null && isolation > Connection.TRANSACTION_READ_COMMITTED;
+    }
+
+    /** @throws IllegalStateException if the open transaction cannot write to the queue's database */
+    public void checkWritable() {
+        if (!coversQueue()) {
+            throw new IllegalStateException("The current transaction does not cover TxQueue's database, so a message"
+                    + " could not commit with it. Send in a transaction on that database, or outside any transaction.");
+        }
+        if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+            throw new IllegalStateException(
+                    "The current transaction is read-only, so it cannot send or cancel a message."
+                            + " Remove readOnly from its @Transactional.");
+        }
+    }
+
+    /** Runs work in the open transaction. Its wake-ups are sent after the commit. */
+    public <T extends @Nullable Object> T join(Function<Session, T> work) {
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        try {
+            Session session = new Session(connection, statements, dataSource);
+            T result = session.run(work);
+            TransactionWatch.currentOrLate(connection).follow(session, wakeups);
+            return result;
+        } finally {
+            DataSourceUtils.releaseConnection(connection, dataSource);
+        }
+    }
+
+    /**
+     * Bounds the wait for each answer from here to the end of the open transaction, so that a commit whose reply is
+     * lost cannot hold a worker for ever.
+     */
+    public void boundRemainingCalls(Duration deadline) {
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        try {
+            int before = connection.getNetworkTimeout();
+            if (before == 0) {
+                connection.setNetworkTimeout(Runnable::run, (int) deadline.toMillis());
+                TransactionWatch.currentOrLate(connection).restoreNetworkTimeout(connection);
+            }
+        } catch (SQLException e) {
+            throw Session.translate("ack", e);
+        } finally {
+            DataSourceUtils.releaseConnection(connection, dataSource);
+        }
+    }
+
+    private boolean coversQueue() {
+        if (!(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)) {
+            return false;
+        }
+        TransactionWatch watch = TransactionWatch.current();
+        if ((watch != null && watch.isOnAnotherDatabase(dataSource)) || isRoutedElsewhere(holder)) {
+            return false;
+        }
+        // A JdbcTemplate call inside another database's transaction also binds a connection: synchronized, but in no
+        // transaction. JDBC's manager marks its own as active, and JPA's does not mark its own at all.
+        return !holder.isSynchronizedWithTransaction()
+                || Boolean.TRUE.equals(ReflectionUtils.invokeMethod(HOLDER_IS_ACTIVE, holder));
+    }
+
+    private boolean isRoutedElsewhere(ConnectionHolder holder) {
+        try {
+            return routedUrl != null
+                    && !routedUrl.equals(holder.getConnection().getMetaData().getURL());
+        } catch (SQLException e) {
+            throw Session.translate("send", e);
+        }
+    }
+
+    private static Method holderIsActive() {
+        Method method = requireNonNull(ReflectionUtils.findMethod(ConnectionHolder.class, "isTransactionActive"));
+        ReflectionUtils.makeAccessible(method);
+        return method;
+    }
+}

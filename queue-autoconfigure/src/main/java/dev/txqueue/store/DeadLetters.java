@@ -1,0 +1,129 @@
+package dev.txqueue.store;
+
+import dev.txqueue.DeadLetter;
+import dev.txqueue.JsonPayloadCodec;
+import dev.txqueue.Limits;
+import dev.txqueue.payload.Encoded;
+import dev.txqueue.policy.QueuePolicies;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+
+/** How a message becomes a dead letter, and how it stops being one. */
+public final class DeadLetters {
+
+    private final Sending sending;
+    private final Subscriptions subscriptions;
+    private final Endings endings;
+    private final QueuePolicies policies;
+
+    DeadLetters(Sending sending, Subscriptions subscriptions, Endings endings, QueuePolicies policies) {
+        this.sending = sending;
+        this.subscriptions = subscriptions;
+        this.endings = endings;
+        this.policies = policies;
+    }
+
+    /**
+     * The topic on which a queue's deaths are announced, and the queue that its dead-letter listeners subscribe to it.
+     * A notice has the letter's type and headers, and its id as the payload.
+     */
+    public static String noticesOf(String queue) {
+        return Limits.RESERVED_PREFIX + "dead." + queue;
+    }
+
+    /** The ids after {@code after} of the letters that died by {@code diedBy}, in order. */
+    public List<Long> ids(Session session, String queue, long after, long diedBy, int limit) {
+        return session.sql("dead-ids")
+                .with("queue", queue)
+                .with("after", after)
+                .with("before", diedBy)
+                .with("limit", limit)
+                .longs();
+    }
+
+    /** Returns false if there is no such letter, or if it was published to a topic that still has no subscriber. */
+    public boolean redrive(Session session, long id) {
+        MessageRow row = MessageRow.lock(session, id).filter(MessageRow::isDead).orElse(null);
+        if (row == null) {
+            return false;
+        }
+        if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {
+            return publishAgain(session, row);
+        }
+        boolean rejoins = row.state() != State.DEAD_HOLDING_KEY && (row.orderingKey() != null || row.group() != null);
+        session.sql("redrive")
+                .with("id", id)
+                .with("state", rejoins ? State.BLOCKED : State.WAITING)
+                .with("now", session.now())
+                .update();
+        if (rejoins) {
+            Endings.nudge(session, row, session.now());
+        }
+        session.wake(row.queue(), session.now());
+        return true;
+    }
+
+    public boolean discard(Session session, long id) {
+        Optional<MessageRow> row = MessageRow.lock(session, id).filter(MessageRow::isDead);
+        endings.delete(session, row.stream().toList());
+        return row.isPresent();
+    }
+
+    void bury(Session session, StoredMessage message, MessageRow row, Verdict.Bury verdict) {
+        boolean holdsKey = verdict.holdsKey() && message.orderingKey() != null;
+        session.sql("bury")
+                .with("id", message.id())
+                .with("state", holdsKey ? State.DEAD_HOLDING_KEY : State.DEAD)
+                .with("attempts", message.attempts() + (verdict.failedAttempt() ? 1 : 0))
+                .with("now", session.now())
+                .with("reason", verdict.reason().name())
+                .with("error", verdict.failure().summary())
+                .later();
+        if (!holdsKey) {
+            Endings.nudge(session, row, session.now());
+        }
+        if (message.wantsReply()) {
+            Replies.fail(
+                    session,
+                    message.id(),
+                    "it became a dead letter: " + verdict.failure().summary());
+        }
+        Encoded id =
+                new Encoded(JsonPayloadCodec.NAME, Long.toString(message.id()).getBytes(StandardCharsets.UTF_8));
+        for (String queue : subscriptions.queuesOf(session, noticesOf(message.queue()))) {
+            sending.insert(
+                    session,
+                    Envelope.plain(queue),
+                    List.of(new Content(message.type(), message.headers(), id, null, false)));
+        }
+    }
+
+    private boolean publishAgain(Session session, MessageRow row) {
+        List<String> queues = subscriptions.queuesOf(session, row.queue());
+        if (queues.isEmpty()) {
+            return false;
+        }
+        StoredMessage message = session.sql("read-message")
+                .with("id", row.id())
+                .single(found -> StoredMessage.read(row.queue(), found));
+        Long ttl = message.expiresAt() == 0 ? null : Math.max(1, message.expiresAt() - message.dueAt());
+        Content content = new Content(message.type(), message.headers(), message.payload(), ttl, message.atMostOnce());
+        for (String queue : queues) {
+            Envelope envelope = new Envelope(
+                    queue,
+                    0,
+                    message.dueAt(),
+                    message.priority(),
+                    message.orderingKey(),
+                    message.group(),
+                    message.dedupKey(),
+                    Micros.of(policies.of(queue).dedupWindow()),
+                    false,
+                    false);
+            sending.insert(session, envelope, List.of(content));
+        }
+        endings.delete(session, List.of(row));
+        return true;
+    }
+}

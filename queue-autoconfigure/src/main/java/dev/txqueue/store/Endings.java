@@ -1,0 +1,81 @@
+package dev.txqueue.store;
+
+import dev.txqueue.CancelResult;
+import java.util.Collection;
+import java.util.List;
+
+/** The ways other than an ack in which a message leaves the database. */
+public final class Endings {
+
+    private final Journal journal;
+
+    Endings(Journal journal) {
+        this.journal = journal;
+    }
+
+    /** Deletes a waiting message, or marks a running one so that it ends with its delivery. */
+    public CancelResult cancel(Session session, long id) {
+        MessageRow row = MessageRow.lock(session, id).orElse(null);
+        if (row == null || row.isDead()) {
+            return CancelResult.NOT_FOUND;
+        }
+        if (row.isWaiting()) {
+            cancel(session, List.of(row));
+            return CancelResult.CANCELLED;
+        }
+        session.sql("mark-cancelled").with("id", id).update();
+        return CancelResult.ALREADY_RUNNING;
+    }
+
+    /** Deletes up to this many waiting messages that are past their ttl, and returns the queue of each. */
+    public List<String> expireWaiting(Session session, int limit) {
+        List<Long> ids = session.sql("stale-ids")
+                .with("now", session.now())
+                .with("limit", limit)
+                .longs();
+        Collection<MessageRow> rows = MessageRow.peek(session, ids).values();
+        delete(session, rows);
+        return rows.stream().map(MessageRow::queue).toList();
+    }
+
+    void cancel(Session session, Collection<MessageRow> locked) {
+        for (MessageRow row : locked) {
+            if (row.dedupKey() != null) {
+                freeDedupKey(session, row.queue(), row.dedupKey(), row.id());
+            }
+            if (row.wantsReply()) {
+                Replies.fail(session, row.id(), "it was cancelled");
+            }
+        }
+        delete(session, locked);
+    }
+
+    void delete(Session session, Collection<MessageRow> locked) {
+        for (MessageRow row : locked) {
+            session.sql("delete-message").with("id", row.id()).later();
+            nudge(session, row, session.now());
+        }
+        journal.erase(session, locked.stream().map(MessageRow::id).toList());
+    }
+
+    static void freeDedupKey(Session session, String queue, String key, long messageId) {
+        session.sql("free-dedup-key")
+                .with("queue", queue)
+                .with("key", key)
+                .with("id", messageId)
+                .later();
+    }
+
+    /** Has a poller look at the message's key or group at this time, if it has one. */
+    static void nudge(Session session, MessageRow row, long dueAt) {
+        if (row.orderingKey() != null || row.group() != null) {
+            session.sql("nudge")
+                    .with("due", dueAt)
+                    .with("queue", row.queue())
+                    .with("orderingKey", row.orderingKey())
+                    .with("group", row.group())
+                    .later();
+            session.wake(row.queue(), dueAt);
+        }
+    }
+}

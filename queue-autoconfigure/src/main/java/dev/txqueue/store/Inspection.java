@@ -1,0 +1,136 @@
+package dev.txqueue.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.DeadLetter;
+import dev.txqueue.MessageDetails;
+import dev.txqueue.MessageState;
+import dev.txqueue.Priority;
+import dev.txqueue.QueueStats;
+import dev.txqueue.payload.Encoded;
+import dev.txqueue.payload.Headers;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads queues and messages for operators. */
+public final class Inspection {
+
+    private final Journal journal;
+
+    Inspection(Journal journal) {
+        this.journal = journal;
+    }
+
+    /** Counts from one snapshot. Counting stops at about {@code cap} messages in each state. */
+    public QueueStats stats(Session session, String queue, long cap) {
+        return session.sql("stats")
+                .with("queue", queue)
+                .with("cap", cap)
+                .single(row -> new QueueStats(
+                        row.getLong("ready"),
+                        row.getLong("scheduled"),
+                        row.getLong("blocked"),
+                        row.getLong("running"),
+                        row.getLong("dead"),
+                        age(row, "oldest_due"),
+                        age(row, "oldest_lease")));
+    }
+
+    public List<String> queuesWithMessages(Session session) {
+        return session.sql("queues-with-messages").list(row -> row.getString(1));
+    }
+
+    public Optional<MessageDetails> find(Session session, long id) {
+        return session.sql("read-message")
+                .with("id", id)
+                .first(row -> details(session, row, state(row, session.now()), row.getLong("expires_at"), reason(row)))
+                .or(() -> session.sql("read-history")
+                        .with("id", id)
+                        .first(row -> details(session, row, MessageState.DONE, 0, null)));
+    }
+
+    /** A dead letter, and its payload as it was encoded. */
+    public record Letter(DeadLetter letter, Encoded payload) {}
+
+    public Optional<Letter> deadLetter(Session session, long id) {
+        return session.sql("read-message")
+                .with("id", id)
+                .first(row -> reason(row) == null ? Optional.<Letter>empty() : Optional.of(letter(session, row)))
+                .flatMap(letter -> letter);
+    }
+
+    private Letter letter(Session session, ResultSet row) throws SQLException {
+        long id = row.getLong("id");
+        Encoded payload = payload(row);
+        DeadLetter letter = new DeadLetter(
+                id,
+                row.getString("queue"),
+                row.getString("type"),
+                row.getString("ordering_key"),
+                Headers.read(row.getString("headers")),
+                payload.text(),
+                requireNonNull(reason(row)),
+                row.getInt("attempts"),
+                Objects.requireNonNullElse(row.getString("last_error"), "No queue is subscribed to the topic"),
+                journal.attempts(session, id),
+                Micros.toInstant(row.getLong("enqueued_at")),
+                Micros.toInstant(row.getLong("died_at")));
+        return new Letter(letter, payload);
+    }
+
+    private MessageDetails details(
+            Session session, ResultSet row, MessageState state, long expiresAt, DeadLetter.@Nullable Reason reason)
+            throws SQLException {
+        long id = row.getLong("id");
+        return new MessageDetails(
+                id,
+                row.getString("queue"),
+                state,
+                row.getString("type"),
+                Priority.values()[row.getInt("priority")],
+                row.getString("ordering_key"),
+                row.getString("group_key"),
+                row.getString("dedup_key"),
+                Headers.read(row.getString("headers")),
+                row.getString("codec"),
+                payload(row).text(),
+                Micros.toInstant(row.getLong("enqueued_at")),
+                Micros.toInstant(row.getLong("due_at")),
+                expiresAt == 0 ? null : Micros.toInstant(expiresAt),
+                row.getInt("attempts"),
+                reason,
+                journal.attempts(session, id),
+                journal.lines(session, id),
+                journal.lastProgress(session, id).orElse(null));
+    }
+
+    static MessageState state(ResultSet row, long now) throws SQLException {
+        boolean due = row.getLong("due_at") <= now;
+        return switch (row.getInt("state")) {
+            case State.WAITING -> due ? MessageState.READY : MessageState.SCHEDULED;
+            case State.RUNNING -> MessageState.RUNNING;
+            case State.BLOCKED ->
+                due || row.getString("group_key") == null ? MessageState.BLOCKED : MessageState.SCHEDULED;
+            default -> MessageState.DEAD;
+        };
+    }
+
+    private static DeadLetter.@Nullable Reason reason(ResultSet row) throws SQLException {
+        String reason = row.getString("dead_reason");
+        return reason == null ? null : DeadLetter.Reason.valueOf(reason);
+    }
+
+    private static Encoded payload(ResultSet row) throws SQLException {
+        return new Encoded(row.getString("codec"), row.getBytes("payload"));
+    }
+
+    private static Duration age(ResultSet row, String column) throws SQLException {
+        long since = row.getLong(column);
+        return since == 0 ? Duration.ZERO : Micros.toDuration(Math.max(0, row.getLong("now") - since));
+    }
+}

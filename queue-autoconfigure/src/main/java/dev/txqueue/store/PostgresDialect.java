@@ -1,0 +1,37 @@
+package dev.txqueue.store;
+
+import java.util.Optional;
+
+/** PostgreSQL 14 and later. */
+public final class PostgresDialect implements Dialect {
+
+    @Override
+    public String name() {
+        return "postgresql";
+    }
+
+    @Override
+    public String tablePrefix(String schema) {
+        return '"' + schema + "\".";
+    }
+
+    @Override
+    public String now() {
+        return "(date_part('epoch', statement_timestamp()) * 1000000)::bigint";
+    }
+
+    @Override
+    public Sending sending() {
+        return new PostgresSending();
+    }
+
+    @Override
+    public Leasing leasing(String node) {
+        return new PostgresLeasing(node);
+    }
+
+    @Override
+    public Optional<Broadcast> broadcast(Sessions listening, Sessions sending, String schema, String node) {
+        return Optional.of(new PostgresBroadcast(listening, sending, schema, node));
+    }
+}

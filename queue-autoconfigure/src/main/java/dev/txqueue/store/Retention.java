@@ -1,0 +1,36 @@
+package dev.txqueue.store;
+
+import java.util.List;
+
+/** Deletes what has been kept long enough, in small batches that skip what another node is deleting. */
+public final class Retention {
+
+    private static final int BATCH = 500;
+
+    private final Journal journal;
+
+    Retention(Journal journal) {
+        this.journal = journal;
+    }
+
+    /** Deletes one batch each of history, dedup keys and replies. Returns whether more may be left. */
+    public boolean trim(Session session) {
+        List<Long> history = old(session, "old-history").longs();
+        if (!history.isEmpty()) {
+            session.sql("delete-history").with("ids", history).update();
+            journal.erase(session, history);
+        }
+        record Key(String queue, String key, long messageId) {}
+        List<Key> keys =
+                old(session, "old-dedup-keys").list(row -> new Key(row.getString(1), row.getString(2), row.getLong(3)));
+        keys.forEach(key -> Endings.freeDedupKey(session, key.queue(), key.key(), key.messageId()));
+
+        List<Long> replies = old(session, "old-replies").longs();
+        replies.forEach(id -> Replies.delete(session, id));
+        return history.size() == BATCH || keys.size() == BATCH || replies.size() == BATCH;
+    }
+
+    private static Sql old(Session session, String statement) {
+        return session.sql(statement).with("now", session.now()).with("limit", BATCH);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.txqueue.store;
+
+import dev.txqueue.CancelResult;
+import dev.txqueue.SendResult;
+import java.util.List;
+
+/** What runs in a sender's transaction, at whatever isolation that has. */
+public interface Sending {
+
+    /** Stores the messages with rising ids. An envelope with a dedup key holds one message. */
+    List<SendResult> insert(Session session, Envelope envelope, List<Content> contents);
+
+    /** Deletes the waiting messages that have this dedup key, and frees the key. */
+    CancelResult cancel(Session session, String queue, String dedupKey);
+}

@@ -1,0 +1,101 @@
+package dev.txqueue.store;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
+import org.springframework.jdbc.support.SQLExceptionTranslator;
+
+/** A stretch of work on one connection. It collects the wake-ups that are owed once the work has committed. */
+public final class Session {
+
+    private static final SQLExceptionTranslator TRANSLATOR = new SQLExceptionSubclassTranslator();
+
+    private final Connection connection;
+    private final Statements statements;
+    private final @Nullable DataSource callersDataSource;
+    private final Map<String, List<Sql>> deferred = new LinkedHashMap<>();
+    private final Map<String, Long> wakeups = new HashMap<>();
+    private final List<Runnable> afterCommit = new ArrayList<>(1);
+    private long now;
+
+    /** @param callersDataSource where the connection is the caller's, whose transaction timeout then applies */
+    Session(Connection connection, Statements statements, @Nullable DataSource callersDataSource) {
+        this.connection = connection;
+        this.statements = statements;
+        this.callersDataSource = callersDataSource;
+    }
+
+    /** The database's time when this session last read it. */
+    public long now() {
+        if (now == 0) {
+            now = sql("now").single(row -> row.getLong(1));
+        }
+        return now;
+    }
+
+    /** Runs the action if this work commits. */
+    public void afterCommit(Runnable action) {
+        afterCommit.add(action);
+    }
+
+    List<Runnable> actionsAfterCommit() {
+        return afterCommit;
+    }
+
+    void setNow(long now) {
+        this.now = now;
+    }
+
+    Sql sql(String name) {
+        return new Sql(this, name, statements.get(name));
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    /** Notes that the queue will have something to do at this time. */
+    void wake(String queue, long dueAt) {
+        wakeups.merge(queue, dueAt, Math::min);
+    }
+
+    Map<String, Long> wakeups() {
+        return wakeups;
+    }
+
+    <T extends @Nullable Object> T run(Function<Session, T> work) {
+        T result = work.apply(this);
+        deferred.values().forEach(Sql::runBatch);
+        deferred.clear();
+        return result;
+    }
+
+    void defer(String name, Sql use) {
+        deferred.computeIfAbsent(name, unused -> new ArrayList<>()).add(use);
+    }
+
+    PreparedStatement prepare(String sql) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        if (callersDataSource != null) {
+            DataSourceUtils.applyTransactionTimeout(statement, callersDataSource);
+        }
+        return statement;
+    }
+
+    static DataAccessException translate(String task, SQLException e) {
+        DataAccessException translated = TRANSLATOR.translate("TxQueue's " + task, null, e);
+        return translated != null ? translated : new UncategorizedSQLException("TxQueue's " + task, null, e);
+    }
+}

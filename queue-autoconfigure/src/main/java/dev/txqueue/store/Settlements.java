@@ -1,0 +1,153 @@
+package dev.txqueue.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes verdicts down, each fenced by its lease token. */
+public final class Settlements {
+
+    /** What came of a settlement. */
+    public enum Result {
+        APPLIED,
+        /** The message was cancelled while it ran, and has ended instead. */
+        CANCELLED,
+        /** The database agrees that its ttl has passed. Where it does not, the message goes back to the queue. */
+        EXPIRED,
+        /** The lease is lost, and nothing changed. */
+        FENCED,
+        /** Someone else has locked the message. Try again. */
+        BUSY
+    }
+
+    private final String node;
+    private final Leasing leasing;
+    private final Journal journal;
+    private final Endings endings;
+    private final DeadLetters deadLetters;
+
+    Settlements(String node, Leasing leasing, Journal journal, Endings endings, DeadLetters deadLetters) {
+        this.node = node;
+        this.leasing = leasing;
+        this.journal = journal;
+        this.endings = endings;
+        this.deadLetters = deadLetters;
+    }
+
+    /** Settles in a transaction of TxQueue's own, without waiting for any message's lock. The results are in order. */
+    public List<Result> apply(Session session, List<Settlement> settlements) {
+        List<Long> ids = settlements.stream().map(it -> it.message().id()).toList();
+        Map<Long, MessageRow> locked = MessageRow.tryLock(session, ids);
+        Map<Long, MessageRow> busy = MessageRow.peek(
+                session, ids.stream().filter(id -> !locked.containsKey(id)).toList());
+
+        List<Result> results = new ArrayList<>();
+        List<Settlement> acks = new ArrayList<>();
+        List<MessageRow> expired = new ArrayList<>();
+        List<MessageRow> cancelled = new ArrayList<>();
+        for (Settlement settlement : settlements) {
+            StoredMessage message = settlement.message();
+            MessageRow row = locked.getOrDefault(message.id(), busy.get(message.id()));
+            Result result = Result.APPLIED;
+            if (row == null || !row.isHeldBy(message.token())) {
+                result = Result.FENCED;
+            } else if (busy.containsKey(message.id())) {
+                result = Result.BUSY;
+            } else if (settlement.verdict() instanceof Verdict.Ack) {
+                acks.add(settlement);
+            } else if (row.cancelled()) {
+                cancelled.add(row);
+                result = Result.CANCELLED;
+            } else if (settlement.verdict() instanceof Verdict.Expire && message.expiresAt() <= session.now()) {
+                expired.add(row);
+                result = Result.EXPIRED;
+            } else {
+                keep(session, settlement, row);
+            }
+            results.add(result);
+        }
+        acknowledge(session, acks);
+        endings.delete(session, expired);
+        endings.cancel(session, cancelled);
+        return results;
+    }
+
+    /** Acks in any transaction. Returns false if a lease is lost, and the transaction must then roll back. */
+    public boolean acknowledge(Session session, List<Settlement> acks) {
+        if (acks.isEmpty()) {
+            return true;
+        }
+        if (!leasing.ack(session, acks.stream().map(Settlement::message).toList())
+                .isEmpty()) {
+            return false;
+        }
+        for (Settlement settlement : acks) {
+            StoredMessage message = settlement.message();
+            Verdict.Ack ack = (Verdict.Ack) settlement.verdict();
+            if (message.hasKeyOrGroup()) {
+                session.wake(message.queue(), session.now());
+            }
+            if (message.wantsReply()) {
+                Replies.answer(session, message.id(), ack.reply());
+            }
+            if (ack.retention() > 0) {
+                journal.addAttempt(session, message.id(), settlement.startedAt(), node, null);
+            }
+            if (ack.retention() > 0 || ack.journaled()) {
+                journal.retain(session, message, ack.retention());
+            }
+        }
+        return true;
+    }
+
+    private void keep(Session session, Settlement settlement, MessageRow row) {
+        StoredMessage message = settlement.message();
+        long now = session.now();
+        long startedAt = settlement.startedAt() == 0 ? now : settlement.startedAt();
+        if (settlement.verdict() instanceof Verdict.Bury bury) {
+            journal.addAttempt(
+                    session, message.id(), startedAt, node, bury.failure().detail());
+            deadLetters.bury(session, message, row, bury);
+        } else if (settlement.verdict() instanceof Verdict.Retry retry) {
+            journal.addAttempt(
+                    session, message.id(), startedAt, node, retry.failure().detail());
+            requeue(session, settlement, row, now + retry.delay())
+                    .with("attempts", message.attempts() + 1)
+                    .with("failingSince", message.failingSince() == 0 ? now : message.failingSince())
+                    .later();
+        } else if (settlement.verdict() instanceof Verdict.Defer defer) {
+            long unknownSince = message.unknownSince() == 0 ? now : message.unknownSince();
+            requeue(session, settlement, row, now + defer.delay())
+                    .with("unknownSince", defer.unknown() ? unknownSince : null)
+                    .later();
+        } else {
+            requeue(session, settlement, row, message.dueAt())
+                    .with("unknownSince", orNull(message.unknownSince()))
+                    .later();
+        }
+    }
+
+    /** A message stays the head of its ordering key while it waits, but gives up its place in a group. */
+    private Sql requeue(Session session, Settlement settlement, MessageRow row, long dueAt) {
+        StoredMessage message = settlement.message();
+        boolean leavesGroup = row.group() != null && dueAt > session.now();
+        if (leavesGroup) {
+            Endings.nudge(session, row, session.now());
+            Endings.nudge(session, row, dueAt);
+        }
+        session.wake(message.queue(), dueAt);
+        return session.sql("requeue")
+                .with("id", message.id())
+                .with("state", leavesGroup ? State.BLOCKED : State.WAITING)
+                .with("due", dueAt)
+                .with("started", message.started() || settlement.startedAt() != 0)
+                .with("attempts", message.attempts())
+                .with("failingSince", orNull(message.failingSince()))
+                .with("unknownSince", null);
+    }
+
+    private static @Nullable Long orNull(long time) {
+        return time == 0 ? null : time;
+    }
+}

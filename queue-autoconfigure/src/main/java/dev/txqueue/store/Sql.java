@@ -1,0 +1,107 @@
+package dev.txqueue.store;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.namedparam.MapSqlParameterSource;
+
+/** One use of a named statement. */
+final class Sql {
+
+    /** Reads the current row. */
+    @FunctionalInterface
+    interface Row<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    /** Reads an executed statement's results. */
+    @FunctionalInterface
+    interface Results<T> {
+        T read(PreparedStatement statement) throws SQLException;
+    }
+
+    private final Session session;
+    private final String name;
+    private final NamedSql sql;
+    private final MapSqlParameterSource values = new MapSqlParameterSource();
+    private boolean hasLists;
+
+    Sql(Session session, String name, NamedSql sql) {
+        this.session = session;
+        this.name = name;
+        this.sql = sql;
+    }
+
+    Sql with(String parameter, @Nullable Object value) {
+        hasLists |= value instanceof Collection;
+        values.addValue(parameter, value);
+        return this;
+    }
+
+    int update() {
+        return execute(PreparedStatement::getUpdateCount);
+    }
+
+    /** Runs in a batch with the session's other uses of this statement, once the session's work returns. */
+    void later() {
+        session.defer(name, this);
+    }
+
+    <T> List<T> list(Row<T> row) {
+        return execute(statement -> rows(statement, row));
+    }
+
+    <T> Optional<T> first(Row<T> row) {
+        return list(row).stream().findFirst();
+    }
+
+    <T> T single(Row<T> row) {
+        return list(row).get(0);
+    }
+
+    List<Long> longs() {
+        return list(row -> row.getLong(1));
+    }
+
+    <T> T execute(Results<T> results) {
+        try (PreparedStatement statement = session.prepare(sql.text(values, hasLists))) {
+            sql.bind(statement, values);
+            statement.execute();
+            return results.read(statement);
+        } catch (SQLException e) {
+            throw Session.translate(name, e);
+        }
+    }
+
+    static void runBatch(List<Sql> uses) {
+        Sql first = uses.get(0);
+        try (PreparedStatement statement = first.session.prepare(first.sql.text(first.values, false))) {
+            for (Sql use : uses) {
+                use.sql.bind(statement, use.values);
+                statement.addBatch();
+            }
+            statement.executeBatch();
+        } catch (SQLException e) {
+            // A batch's own exception quotes its parameters, which may be payloads.
+            throw Session.translate(first.name, Objects.requireNonNullElse(e.getNextException(), e));
+        }
+    }
+
+    /** Reads the statement's current result, and moves on to its next. */
+    static <T> List<T> rows(PreparedStatement statement, Row<T> row) throws SQLException {
+        List<T> rows = new ArrayList<>();
+        try (ResultSet result = statement.getResultSet()) {
+            while (result.next()) {
+                rows.add(row.read(result));
+            }
+        }
+        statement.getMoreResults();
+        return rows;
+    }
+}

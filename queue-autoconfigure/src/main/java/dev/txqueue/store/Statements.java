@@ -1,0 +1,55 @@
+package dev.txqueue.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.springframework.core.io.ClassPathResource;
+
+/** The named statements of one database, ready to prepare. */
+public final class Statements {
+
+    private static final Pattern NAME_LINE = Pattern.compile("(?m)^-- name: ");
+    private static final Pattern COMMENT_LINE = Pattern.compile("(?m)^\\s*--.*\\R?");
+
+    private final Map<String, String> templates = new HashMap<>();
+    private final String tablePrefix;
+    private final String now;
+    private final Map<String, NamedSql> parsed = new ConcurrentHashMap<>();
+
+    public Statements(Dialect dialect, String schema) {
+        this.tablePrefix = dialect.tablePrefix(schema);
+        this.now = dialect.now();
+        load("common");
+        load(dialect.name());
+    }
+
+    NamedSql get(String name) {
+        return parsed.computeIfAbsent(name, this::parse);
+    }
+
+    private NamedSql parse(String name) {
+        String template = requireNonNull(templates.get(name), () -> "No statement is named " + name);
+        return new NamedSql(template.replace("${t}", tablePrefix).replace("${now}", now));
+    }
+
+    private void load(String file) {
+        try {
+            String text =
+                    new ClassPathResource(file + ".sql", Statements.class).getContentAsString(StandardCharsets.UTF_8);
+            NAME_LINE.splitAsStream(text).skip(1).forEach(block -> {
+                String[] nameAndSql = block.split("\\R", 2);
+                templates.put(
+                        nameAndSql[0].strip(),
+                        COMMENT_LINE.matcher(nameAndSql[1]).replaceAll("").strip());
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.txqueue.store;
+
+import dev.txqueue.policy.QueuePolicy;
+import dev.txqueue.policy.RateLimit;
+import java.time.Duration;
+import java.util.List;
+
+/** Leasing under the limits that count across nodes. The queue's row is locked, so nodes take turns. */
+public final class Throttle {
+
+    /** How far a rate may run ahead, so that a fast one need not be leased a message at a time. */
+    private static final long BURST = Micros.of(Duration.ofMillis(50));
+    /** How soon to ask again whether another node has freed a place. */
+    private static final long RECHECK = Micros.of(Duration.ofMillis(200));
+
+    /**
+     * @param rateFreeAt before this time the rate limit allows no more, or zero
+     * @param recheckAt the cluster is full until one of this node's deliveries ends, or until this time, or zero
+     */
+    public record Result(long now, Leasing.Grant grant, long rateFreeAt, long recheckAt) {}
+
+    private final Leasing leasing;
+
+    Throttle(Leasing leasing) {
+        this.leasing = leasing;
+    }
+
+    /** Leases what the queue's policy allows. Call it in a transaction. */
+    public Result lease(Session session, Leasing.Request request) {
+        QueuePolicy policy = request.policy();
+        RateLimit rate = policy.rateLimit();
+        long spent = policy.isThrottled() ? Math.max(lock(session, request.queue()), session.now()) : 0;
+        long places = places(session, request);
+        long permits = rate == null
+                ? Long.MAX_VALUE
+                : (long) Math.floor((session.now() + BURST - spent) / rate.microsPerPermit()) + 1;
+        int allowed = (int) Math.max(0, Math.min(request.max(), Math.min(places, permits)));
+
+        Leasing.Grant grant = leasing.exchange(session, List.of(), List.of(), List.of(request.limitedTo(allowed)))
+                .grants()
+                .get(0);
+        int taken = grant.messages().size();
+        if (rate != null && taken > 0) {
+            spent += (long) Math.ceil(taken * rate.microsPerPermit());
+            session.sql("spend-rate")
+                    .with("queue", request.queue())
+                    .with("spent", spent)
+                    .update();
+        }
+        return new Result(
+                session.now(),
+                grant,
+                taken >= permits ? spent - BURST / 2 : 0,
+                taken >= places ? session.now() + RECHECK : 0);
+    }
+
+    /** Stops leases on every node until this time. */
+    public void pauseUntil(Session session, String queue, long until) {
+        session.sql("ensure-queue").with("queue", queue).update();
+        session.sql("pause").with("queue", queue).with("until", until).update();
+        if (until != Long.MAX_VALUE) {
+            session.wake(queue, until);
+        }
+    }
+
+    private static long places(Session session, Leasing.Request request) {
+        Integer limit = request.policy().clusterConcurrency();
+        return limit == null
+                ? Long.MAX_VALUE
+                : limit
+                        - session.sql("count-running")
+                                .with("queue", request.queue())
+                                .single(row -> row.getLong(1));
+    }
+
+    private static long lock(Session session, String queue) {
+        Sql lock = session.sql("lock-queue").with("queue", queue);
+        return lock.first(row -> row.getLong(1)).orElseGet(() -> {
+            session.sql("ensure-queue").with("queue", queue).update();
+            return lock.single(row -> row.getLong(1));
+        });
+    }
+}

@@ -1,0 +1,163 @@
+package dev.txqueue.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.Delivery;
+import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.DeliveryStoppedException.Reason;
+import dev.txqueue.payload.Encoded;
+import dev.txqueue.store.Sessions;
+import dev.txqueue.store.Settlement;
+import dev.txqueue.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionOperations;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** One call of a handler, inside its interceptors and its transaction. */
+final class Call {
+
+    private final Engine engine;
+    private final Handler handler;
+    private final List<Job> jobs;
+    private final List<Delivery> deliveries;
+    private final List<Object> bound;
+
+    private boolean entered;
+    private boolean committed;
+    private @Nullable Encoded reply;
+    private @Nullable Throwable failure;
+
+    Call(Engine engine, Handler handler, List<Job> jobs, List<Delivery> deliveries, List<Object> bound) {
+        this.engine = engine;
+        this.handler = handler;
+        this.jobs = jobs;
+        this.deliveries = deliveries;
+        this.bound = bound;
+    }
+
+    void run() {
+        try {
+            intercept(engine.interceptors().get(), 0);
+        } catch (Throwable e) {
+            failure = e;
+        }
+    }
+
+    /** Whether the handler's own code was reached. */
+    boolean wasEntered() {
+        return entered;
+    }
+
+    /** Whether the handler's transaction has committed the ack, whatever was thrown afterwards. */
+    boolean isCommitted() {
+        return committed;
+    }
+
+    @Nullable
+    Encoded reply() {
+        return reply;
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
+    private void intercept(List<DeliveryInterceptor> interceptors, int index) throws Throwable {
+        if (index == interceptors.size()) {
+            invoke();
+        } else if (handler.batchSize() > 0) {
+            interceptors.get(index).aroundBatch(deliveries, () -> intercept(interceptors, index + 1));
+        } else {
+            interceptors.get(index).around(deliveries.get(0), () -> intercept(interceptors, index + 1));
+        }
+    }
+
+    private void invoke() throws Throwable {
+        failure = null;
+        try {
+            TransactionOperations transaction = handler.transaction();
+            if (transaction == null) {
+                handle();
+            } else {
+                transaction.executeWithoutResult(status -> handleInTransaction());
+            }
+        } catch (Throwable e) {
+            failure = e instanceof HandlerFailed wrapper ? requireNonNull(wrapper.getCause()) : e;
+            throw failure;
+        }
+    }
+
+    private void handleInTransaction() {
+        try {
+            handle();
+        } catch (Throwable e) {
+            throw new HandlerFailed(e);
+        }
+        // Last of all, so that the message's row is locked only for the commit itself.
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                acknowledge();
+            }
+        });
+    }
+
+    private void handle() throws Throwable {
+        entered = true;
+        Object result = handler.invoke(bound, deliveries);
+        if (result instanceof CompletionStage<?> stage) {
+            result = settled(stage);
+        }
+        if (result != null && handler.batchSize() == 0 && jobs.get(0).message().wantsReply()) {
+            reply = engine.codecs().encode("The reply", result);
+        }
+    }
+
+    /** An interrupt does not end this wait: the work behind the stage would go on without its lease. */
+    private static @Nullable Object settled(CompletionStage<?> stage) throws Throwable {
+        try {
+            return stage.toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw Objects.requireNonNullElse(e.getCause(), e);
+        }
+    }
+
+    private void acknowledge() {
+        List<Settlement> acks = new ArrayList<>(jobs.size());
+        for (Job job : jobs) {
+            if (!job.beginCommit()) {
+                throw new DeliveryStoppedException(Reason.TIMEOUT);
+            }
+            acks.add(job.settlementFor(job.ack(reply)));
+        }
+        Thread.interrupted(); // on a virtual thread, a pending interrupt would close the connection
+        Store store = engine.store();
+        store.caller().boundRemainingCalls(Sessions.DEADLINE);
+        boolean held = store.caller().join(session -> {
+            session.afterCommit(() -> committed = true);
+            return store.settlements().acknowledge(session, acks);
+        });
+        if (!held) {
+            jobs.forEach(job -> job.stop(Reason.LEASE_LOST));
+            throw new DeliveryStoppedException(Reason.LEASE_LOST);
+        }
+    }
+
+    /** Carries any exception, checked too, through the transaction template, which then rolls back. */
+    private static final class HandlerFailed extends RuntimeException {
+
+        private static final long serialVersionUID = 1L;
+
+        HandlerFailed(Throwable cause) {
+            super(null, cause, false, false);
+        }
+    }
+}

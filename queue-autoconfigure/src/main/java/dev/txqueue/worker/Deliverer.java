@@ -1,0 +1,215 @@
+package dev.txqueue.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.BatchFailureException;
+import dev.txqueue.Delivery;
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.RetryLaterException;
+import dev.txqueue.observation.QueueMeters;
+import dev.txqueue.store.Micros;
+import dev.txqueue.store.Store;
+import dev.txqueue.store.StoredMessage;
+import dev.txqueue.store.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.CannotCreateTransactionException;
+
+/** Takes jobs that share a handler to their verdicts, on the calling thread. */
+final class Deliverer {
+
+    private static final Verdict UNTIL_DATABASE_IS_BACK = new Verdict.Defer(Micros.of(Duration.ofSeconds(1)), false);
+
+    private final Engine engine;
+    private final QueueMeters.OfQueue meters;
+    private final DeliveryLog log = new DeliveryLog();
+    private final ScheduledExecutorService timers;
+
+    Deliverer(Engine engine, String queue, ScheduledExecutorService timers) {
+        this.engine = engine;
+        this.meters = engine.meters().of(queue);
+        this.timers = timers;
+    }
+
+    /** Returns false if a handler threw, and so may have left anything behind on the thread. */
+    boolean deliver(List<Job> jobs) {
+        List<Job> starting = new ArrayList<>(jobs.size());
+        List<Delivery> deliveries = new ArrayList<>(jobs.size());
+        List<Object> bound = new ArrayList<>(jobs.size());
+        for (Job job : jobs) {
+            Delivery delivery = new JobDelivery(job, engine);
+            Object arguments = prepare(job, delivery);
+            if (arguments != null) {
+                starting.add(job);
+                deliveries.add(delivery);
+                bound.add(arguments);
+            }
+        }
+        if (starting.isEmpty()) {
+            return true;
+        }
+        Handler handler = requireNonNull(starting.get(0).handler());
+        Call call = new Call(engine, handler, starting, Collections.unmodifiableList(deliveries), bound);
+        run(call, starting);
+        conclude(call, handler, starting);
+        return call.failure() == null;
+    }
+
+    /** Returns the handler's arguments, or null if the job has been finished instead. */
+    private @Nullable Object prepare(Job job, Delivery delivery) {
+        Verdict obstacle = obstacle(job);
+        if (obstacle != null) {
+            finish(job, obstacle, null);
+            return null;
+        }
+        try {
+            Object arguments =
+                    requireNonNull(job.handler()).bind(delivery, job.message().payload());
+            if (arguments == null) {
+                finish(job, job.ack(null), null);
+            } else if (job.message().atMostOnce() && !markStarted(job)) {
+                finish(job, Verdicts.RELEASE, null);
+                return null;
+            }
+            return arguments;
+        } catch (DataAccessException e) {
+            finish(job, UNTIL_DATABASE_IS_BACK, null);
+        } catch (Throwable e) {
+            fail(job, e);
+        }
+        return null;
+    }
+
+    private @Nullable Verdict obstacle(Job job) {
+        DeliveryStoppedException.Reason stopped = job.stopReason();
+        long nanoTime = System.nanoTime();
+        if (stopped != null || job.lease().mayHaveRunOut(nanoTime)) {
+            return stopped == null ? Verdicts.RELEASE : Verdicts.stopped(stopped);
+        }
+        StoredMessage message = job.message();
+        long now = job.lease().clock().at(nanoTime);
+        Verdict verdict = Verdicts.beforeStart(message, job.policy(), now);
+        if (verdict != null || job.handler() != null) {
+            return verdict;
+        }
+        String why = !engine.codecs().canRead(message.payload().codec())
+                ? "No PayloadCodec is named '" + message.payload().codec() + "'"
+                : message.type() == null
+                        ? "No listener takes a message without a type name"
+                        : "No listener takes the type '" + message.type() + "'";
+        log.unreadable(message, why);
+        return Verdicts.unreadable(message, job.policy(), why, now);
+    }
+
+    private boolean markStarted(Job job) {
+        Store store = engine.store();
+        return store.side().transact(session -> store.leases().markStarted(session, job.message()));
+    }
+
+    private void run(Call call, List<Job> jobs) {
+        long start = System.nanoTime();
+        for (Job job : jobs) {
+            long now = job.lease().clock().at(start);
+            if (!job.hasStarted()) {
+                meters.waited(now - job.message().dueAt());
+            }
+            job.start(now, jobs.size() > 1);
+        }
+        Duration timeout = jobs.get(0).policy().timeout();
+        Future<?> alarm =
+                timeout == null ? null : timers.schedule(() -> timeOut(jobs), timeout.toNanos(), TimeUnit.NANOSECONDS);
+        DeliveryLog.enter(jobs);
+        try {
+            call.run();
+        } finally {
+            jobs.forEach(Job::leaveThread);
+            Thread.interrupted();
+            DeliveryLog.leave();
+            if (alarm != null) {
+                alarm.cancel(false);
+            }
+            meters.handlerTook(System.nanoTime() - start);
+        }
+    }
+
+    private void conclude(Call call, Handler handler, List<Job> jobs) {
+        Throwable failure = call.failure();
+        if (call.isCommitted()) {
+            jobs.forEach(Job::finishCommitted);
+            if (failure != null) {
+                log.failedAfterCommit(jobs.get(0).message(), failure);
+            }
+        } else if (failure == null) {
+            jobs.forEach(job -> job.finish(job.ack(call.reply())));
+        } else if (failure instanceof CannotCreateTransactionException && !call.wasEntered()) {
+            jobs.forEach(job -> job.finishUnstarted(UNTIL_DATABASE_IS_BACK));
+        } else if (failure instanceof BatchFailureException named && names(named, jobs)) {
+            failNamed(handler, jobs, named.failures());
+        } else if (jobs.size() == 1 || Verdicts.instructionIn(failure) instanceof RetryLaterException) {
+            jobs.forEach(job -> fail(job, failure));
+        } else {
+            // Halving finds the bad message, and only its own failure spends an attempt.
+            deliver(jobs.subList(0, jobs.size() / 2));
+            deliver(jobs.subList(jobs.size() / 2, jobs.size()));
+        }
+    }
+
+    private static boolean names(BatchFailureException named, List<Job> jobs) {
+        Set<Integer> positions = named.failures().keySet();
+        return !positions.isEmpty() && positions.stream().allMatch(index -> index >= 0 && index < jobs.size());
+    }
+
+    private void failNamed(Handler handler, List<Job> jobs, Map<Integer, Throwable> failures) {
+        List<Job> rest = new ArrayList<>();
+        for (int i = 0; i < jobs.size(); i++) {
+            Throwable cause = failures.get(i);
+            if (cause == null) {
+                rest.add(jobs.get(i));
+            } else {
+                fail(jobs.get(i), cause);
+            }
+        }
+        if (handler.transaction() == null) {
+            rest.forEach(job -> job.finish(job.ack(null)));
+        } else {
+            deliver(rest);
+        }
+    }
+
+    private void fail(Job job, Throwable error) {
+        DeliveryStoppedException.Reason stopped = job.stopReason();
+        Verdict verdict = stopped != null
+                ? Verdicts.stopped(stopped)
+                : Verdicts.threw(
+                        job.message(), job.policy(), error, job.lease().clock().now());
+        finish(job, verdict, error);
+    }
+
+    private void timeOut(List<Job> jobs) {
+        for (Job job : jobs) {
+            Verdict verdict = Verdicts.timedOut(
+                    job.message(),
+                    job.policy(),
+                    jobs.size() > 1,
+                    job.lease().clock().now());
+            if (job.timeOut(verdict)) {
+                log.verdict(job.message(), verdict, null);
+            }
+        }
+    }
+
+    private void finish(Job job, Verdict verdict, @Nullable Throwable error) {
+        if (job.finish(verdict)) {
+            log.verdict(job.message(), verdict, error);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.txqueue.worker;
+
+import dev.txqueue.DeadLetter;
+import dev.txqueue.Delivery;
+import dev.txqueue.store.StoredMessage;
+import dev.txqueue.store.Verdict;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.slf4j.event.Level;
+
+/** What one queue's deliveries put in the application's log. When many fail, most lines drop to debug level. */
+final class DeliveryLog {
+
+    private static final Logger log = LoggerFactory.getLogger(Delivery.class);
+    private static final String MDC_QUEUE = "txqueue.queue";
+    private static final String MDC_ID = "txqueue.id";
+    private static final int WARNINGS_A_MINUTE = 30;
+
+    private final Allowance warnings = new Allowance(WARNINGS_A_MINUTE, Duration.ofMinutes(1));
+
+    /** A batch's id is that of its first message. */
+    static void enter(List<Job> jobs) {
+        StoredMessage first = jobs.get(0).message();
+        MDC.put(MDC_QUEUE, first.queue());
+        MDC.put(MDC_ID, Long.toString(first.id()));
+    }
+
+    static void leave() {
+        MDC.remove(MDC_QUEUE);
+        MDC.remove(MDC_ID);
+    }
+
+    void verdict(StoredMessage message, Verdict verdict, @Nullable Throwable error) {
+        if (verdict instanceof Verdict.Retry retry) {
+            String text = "failed attempt %d, and is retried in %d ms"
+                    .formatted(message.attempts() + 1, retry.delay() / 1000);
+            warn(message, error == null ? text + ": " + retry.failure().summary() : text, error);
+        } else if (verdict instanceof Verdict.Bury bury) {
+            boolean mayQuotePayload = bury.reason() == DeadLetter.Reason.UNDECODABLE;
+            warn(message, "is a dead letter (" + bury.reason() + ")", mayQuotePayload ? null : error);
+        }
+    }
+
+    void unreadable(StoredMessage message, String why) {
+        if (message.unknownSince() == 0) {
+            warn(message, "waits for a node that can read it. " + why, null);
+        }
+    }
+
+    void failedAfterCommit(StoredMessage message, Throwable error) {
+        warn(message, "is acknowledged, but a callback failed after the commit", error);
+    }
+
+    private void warn(StoredMessage message, String text, @Nullable Throwable error) {
+        log.atLevel(warnings.take() ? Level.WARN : Level.DEBUG)
+                .setCause(error)
+                .log("Message {} on {} {}", message.id(), message.queue(), text);
+    }
+}

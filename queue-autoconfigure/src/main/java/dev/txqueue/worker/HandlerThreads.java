@@ -1,0 +1,105 @@
+package dev.txqueue.worker;
+
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * The threads that handlers run on. Only a new thread is free of every thread-local, so each delivery gets one where
+ * that is affordable: always with virtual threads, and otherwise after a failure and up to a modest rate. A thread
+ * that is reused has its logging, locale, request and security contexts cleared.
+ */
+final class HandlerThreads {
+
+    private static final int NEW_THREADS_IN_FIVE_SECONDS = 1000;
+    private static final RuntimeException RETIRE = new Retire();
+
+    private final @Nullable ThreadPoolExecutor platform;
+    private final Executor executor;
+    private final Allowance newThreads = new Allowance(NEW_THREADS_IN_FIVE_SECONDS, Duration.ofSeconds(5));
+    private final List<Method> resets = Stream.of(
+                    reset("org.springframework.security.core.context.SecurityContextHolder", "clearContext"),
+                    reset("org.springframework.web.context.request.RequestContextHolder", "resetRequestAttributes"))
+            .flatMap(Optional::stream)
+            .toList();
+
+    HandlerThreads(boolean virtual) {
+        AtomicLong count = new AtomicLong();
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        ThreadFactory factory = task -> {
+            Thread thread = new Thread(null, task, "txqueue-handler-" + count.incrementAndGet(), 0, false);
+            thread.setDaemon(true);
+            thread.setContextClassLoader(loader);
+            thread.setUncaughtExceptionHandler((dead, e) -> {
+                if (e != RETIRE) {
+                    LoggerFactory.getLogger(HandlerThreads.class).error("A handler's thread died", e);
+                }
+            });
+            return thread;
+        };
+        platform = virtual
+                ? null
+                : new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), factory);
+        executor = platform != null ? platform : new VirtualThreadTaskExecutor("txqueue-handler-");
+    }
+
+    /** @param task returns whether its thread may be used again */
+    void start(BooleanSupplier task) {
+        executor.execute(() -> {
+            if (!task.getAsBoolean() && platform != null) {
+                throw RETIRE;
+            }
+        });
+    }
+
+    /** Readies the calling thread for another delivery, or returns false if it should end instead. */
+    boolean reuse() {
+        if (platform == null || newThreads.take() || TransactionSynchronizationManager.isSynchronizationActive()) {
+            return false;
+        }
+        MDC.clear();
+        LocaleContextHolder.resetLocaleContext();
+        resets.forEach(reset -> ReflectionUtils.invokeMethod(reset, null));
+        return true;
+    }
+
+    void close() {
+        if (platform != null) {
+            platform.shutdown();
+        }
+    }
+
+    private static Optional<Method> reset(String type, String method) {
+        ClassLoader loader = HandlerThreads.class.getClassLoader();
+        return ClassUtils.isPresent(type, loader)
+                ? Optional.of(ClassUtils.getMethod(ClassUtils.resolveClassName(type, loader), method))
+                : Optional.empty();
+    }
+
+    /** An executor replaces a thread only when its task throws. */
+    private static final class Retire extends RuntimeException {
+
+        private static final long serialVersionUID = 1L;
+
+        Retire() {
+            super(null, null, false, false);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.txqueue.worker;
+
+import dev.txqueue.Delivery;
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.DeliveryStoppedException.Reason;
+import dev.txqueue.payload.Codecs;
+import dev.txqueue.payload.Encoded;
+import dev.txqueue.store.Session;
+import dev.txqueue.store.Store;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.util.Assert;
+
+/** A job as its handler sees it. */
+final class JobDelivery extends MessageView implements Delivery {
+
+    private final Job job;
+    private final Store store;
+    private final Codecs codecs;
+    private final boolean rerun;
+
+    JobDelivery(Job job, Engine engine) {
+        super(job.message());
+        this.job = job;
+        this.store = engine.store();
+        this.codecs = engine.codecs();
+        this.rerun = job.hasStarted();
+    }
+
+    @Override
+    public boolean isRedelivered() {
+        return rerun || super.isRedelivered();
+    }
+
+    @Override
+    public void log(String line) {
+        write(session -> store.journal().log(session, message, String.valueOf(line)));
+    }
+
+    @Override
+    public void progress(long done, long total) {
+        Assert.isTrue(done >= 0 && total >= 0, () -> "Progress must not be negative, but is " + done + " of " + total);
+        write(session -> store.journal().progress(session, message, done, total));
+    }
+
+    @Override
+    public void checkpoint(Object state) {
+        Encoded encoded = codecs.encode("The checkpoint", state);
+        write(session -> store.journal().checkpoint(session, message, encoded));
+    }
+
+    @Override
+    public <T> Optional<T> lastCheckpoint(Class<T> type) {
+        return store.side()
+                .transact(session -> store.journal().lastCheckpoint(session, message.id()))
+                .map(saved -> codecs.decodeAs(saved, type));
+    }
+
+    @Override
+    public void throwIfStopped() {
+        Reason reason = job.stopReason();
+        if (reason != null) {
+            throw new DeliveryStoppedException(reason);
+        }
+    }
+
+    private void write(Function<Session, Boolean> fencedWrite) {
+        job.wroteJournal();
+        if (job.stopReason() == Reason.TIMEOUT || !store.side().transact(fencedWrite)) {
+            job.stop(Reason.LEASE_LOST);
+            throwIfStopped();
+        }
+    }
+}

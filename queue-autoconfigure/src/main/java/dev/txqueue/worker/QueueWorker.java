@@ -1,0 +1,196 @@
+package dev.txqueue.worker;
+
+import dev.txqueue.loop.Loop;
+import dev.txqueue.store.Failure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** One queue's buffer on this node, and the runners that empty it. A runner exists only while there is work. */
+final class QueueWorker {
+
+    /** Well inside the 250 ms that are promised, since handing back takes a round trip. */
+    static final long LONGEST_WAIT = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final Endpoint endpoint;
+    private final Deliverer deliverer;
+    private final HandlerThreads threads;
+    private final Semaphore transactionSlots;
+    private final Runnable wakePoller;
+    private final int slots;
+    private final int perSlot;
+    private final Prefetch prefetch;
+    private final Deque<Job> buffer = new ArrayDeque<>();
+    private int runners;
+    private long restingUntil = System.nanoTime();
+
+    QueueWorker(
+            Endpoint endpoint,
+            Deliverer deliverer,
+            HandlerThreads threads,
+            Semaphore transactionSlots,
+            Runnable wakePoller) {
+        this.endpoint = endpoint;
+        this.deliverer = deliverer;
+        this.threads = threads;
+        this.transactionSlots = transactionSlots;
+        this.wakePoller = wakePoller;
+        boolean allTransactional = endpoint.handlers().stream().allMatch(handler -> handler.transaction() != null);
+        int concurrency = endpoint.policy().concurrency();
+        this.slots = allTransactional ? Math.min(concurrency, transactionSlots.availablePermits()) : concurrency;
+        this.perSlot = Math.max(
+                1,
+                endpoint.handlers().stream().mapToInt(Handler::batchSize).min().orElse(1));
+        this.prefetch = new Prefetch(slots);
+    }
+
+    /** How many messages to lease now. */
+    synchronized int demand() {
+        if (buffer.size() > prefetch.size() / 2 || System.nanoTime() - restingUntil < 0) {
+            return 0;
+        }
+        long room = (long) (slots - runners) * perSlot + prefetch.size() - buffer.size();
+        return (int) Math.max(0, Math.min(room, Math.max(Prefetch.LARGEST_LEASE, perSlot)));
+    }
+
+    synchronized boolean isBufferEmpty() {
+        return buffer.isEmpty();
+    }
+
+    void accept(List<Job> jobs) {
+        int more;
+        synchronized (this) {
+            buffer.addAll(jobs);
+            // What a throttled queue leases counts against the whole cluster, so it leases only what can start.
+            if (!endpoint.policy().isThrottled()) {
+                prefetch.resize();
+            }
+            more = Math.min(slots - runners, (buffer.size() + perSlot - 1) / perSlot);
+            runners += more;
+        }
+        for (int i = 0; i < more; i++) {
+            threads.start(this::run);
+        }
+    }
+
+    /** Hands back the jobs that have waited this long, and returns the nanoseconds until it should be called again. */
+    long handBack(long longestWait) {
+        List<Job> stale = new ArrayList<>(0);
+        long wait;
+        synchronized (this) {
+            long now = System.nanoTime();
+            while (!buffer.isEmpty() && now - buffer.getFirst().receivedAt() >= longestWait) {
+                stale.add(buffer.removeFirst());
+                prefetch.reset();
+            }
+            wait = !buffer.isEmpty()
+                    ? buffer.getFirst().receivedAt() + longestWait - now
+                    : restingUntil - now > 0 ? restingUntil - now : Loop.UNTIL_WOKEN;
+        }
+        release(stale);
+        return wait;
+    }
+
+    /** One runner. Returns whether its thread may be used again. */
+    private boolean run() {
+        List<Job> jobs = next();
+        while (!jobs.isEmpty()) {
+            if (!deliver(jobs) || !threads.reuse()) {
+                if (!leaveIfIdle()) {
+                    threads.start(this::run);
+                }
+                return false;
+            }
+            jobs = next();
+        }
+        return true;
+    }
+
+    /** The next call's jobs, or none, in which case the runner has given up its slot. */
+    private synchronized List<Job> next() {
+        if (leaveIfIdle()) {
+            return List.of();
+        }
+        int before = buffer.size();
+        Job first = buffer.removeFirst();
+        List<Job> jobs = first.batchSize() == 1 ? List.of(first) : batchWith(first);
+        if (before > prefetch.size() / 2 && buffer.size() <= prefetch.size() / 2) {
+            wakePoller.run();
+        }
+        return jobs;
+    }
+
+    private List<Job> batchWith(Job first) {
+        List<Job> jobs = new ArrayList<>(List.of(first));
+        for (Iterator<Job> waiting = buffer.iterator(); waiting.hasNext() && jobs.size() < first.batchSize(); ) {
+            Job job = waiting.next();
+            if (job.handler() == first.handler() && job.batchSize() > 1) {
+                jobs.add(job);
+                waiting.remove();
+            }
+        }
+        return jobs;
+    }
+
+    private synchronized boolean leaveIfIdle() {
+        if (buffer.isEmpty()) {
+            runners--;
+            wakePoller.run();
+        }
+        return buffer.isEmpty();
+    }
+
+    private boolean deliver(List<Job> jobs) {
+        Job first = jobs.get(0);
+        Handler handler = first.handler();
+        boolean transactional = handler != null && handler.transaction() != null;
+        long patience = first.receivedAt() + LONGEST_WAIT - System.nanoTime();
+        if (patience <= 0 || (transactional && !takeTransactionSlot(patience))) {
+            release(jobs);
+            return true;
+        }
+        long start = System.nanoTime();
+        try {
+            return deliverer.deliver(jobs);
+        } catch (Throwable e) {
+            // Most likely the heap is full. The jobs must still reach a verdict, or their leases would renew for ever.
+            Failure failure = Failure.of(e.getClass().getName());
+            jobs.forEach(job -> job.finish(Verdicts.failed(
+                    job.message(), job.policy(), failure, job.lease().clock().now())));
+            return false;
+        } finally {
+            if (transactional) {
+                transactionSlots.release();
+            }
+            record(jobs.size(), System.nanoTime() - start);
+        }
+    }
+
+    private synchronized void record(int messages, long nanos) {
+        prefetch.record(messages, nanos);
+    }
+
+    /** While other queues have all the slots, this one rests between tries, so that other nodes get its messages. */
+    private boolean takeTransactionSlot(long patience) {
+        try {
+            if (transactionSlots.tryAcquire(patience, TimeUnit.NANOSECONDS)) {
+                return true;
+            }
+        } catch (InterruptedException strayInterrupt) {
+            return false;
+        }
+        synchronized (this) {
+            prefetch.reset();
+            restingUntil = System.nanoTime() + LONGEST_WAIT;
+        }
+        return false;
+    }
+
+    private static void release(List<Job> jobs) {
+        jobs.forEach(job -> job.finish(Verdicts.RELEASE));
+    }
+}

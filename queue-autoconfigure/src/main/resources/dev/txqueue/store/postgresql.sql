@@ -1,0 +1,135 @@
+-- Statements for PostgreSQL. See common.sql for the form.
+
+-- name: begin
+-- A node that freezes or is cut off in mid-transaction must not keep its locks, and statistics must not pick the plan.
+SELECT ${now}, set_config('idle_in_transaction_session_timeout', '5s', true), set_config('lock_timeout', '5s', true),
+       set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)
+
+-- name: insert-plain
+INSERT INTO ${t}message (enqueued_at, due_at, state, priority, tier, at_most_once, queue, type, codec, headers, payload)
+VALUES (${now}, ${now}, 0, 1, 1, false, :queue, :type, :codec, :headers, :payload)
+RETURNING id, enqueued_at
+
+-- name: insert-one
+SELECT id, ${now}, duplicate
+FROM ${t}enqueue(${now}, :queue, coalesce(:at::bigint, ${now} + :delay), :ttl::bigint, :priority, :orderingKey::text,
+                 :group::text, :dedupKey::text, :dedupWindow, :atMostOnce, :wantsReply, :unrouted, :type::text, :codec,
+                 :headers::text, :payload)
+
+-- name: insert-many
+WITH times AS (
+    SELECT ${now} AS now, coalesce(:at::bigint, ${now} + :delay) AS due
+), nudged AS (
+    INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key)
+    SELECT CASE WHEN :group::text IS NULL THEN now ELSE greatest(due, now) END, :queue, :orderingKey::text, :group::text
+    FROM times WHERE :state = 3
+)
+INSERT INTO ${t}message (enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, queue, type, codec,
+                         ordering_key, group_key, headers, payload)
+SELECT now, greatest(due, now), due + nullif(m.ttl, 0), :state, :priority, :priority, m.at_most_once, :queue, m.type,
+       m.codec, :orderingKey::text, :group::text, m.headers, m.payload
+FROM times, unnest(:ttls::bigint[], :atMostOnce::boolean[], :types::text[], :codecs::text[], :headers::text[], :payloads::bytea[])
+     WITH ORDINALITY AS m (ttl, at_most_once, type, codec, headers, payload, n)
+ORDER BY m.n
+RETURNING id, enqueued_at
+
+-- name: cancel-by-key
+SELECT ${t}cancel_by_key(${now}, :queue, :key), ${now}
+
+-- name: ack
+-- If the node is cut off between this and its commit, the server must let go of the rows by itself.
+SELECT ${now}, ${t}ack(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]),
+       set_config('idle_in_transaction_session_timeout', '10s', true)
+
+-- name: exchange
+-- One round trip and one commit.
+SELECT ${now},
+       CASE WHEN cardinality(:ackTokens::bigint[]) = 0 THEN '{}'
+            ELSE ${t}ack(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]) END,
+       ${t}retire(nullif(:retired::bigint[], '{}'));
+SELECT request, nudges, reached, unblocked
+FROM ${t}unblock(${now}, :queues::text[], :nudgesFrom::bigint[], :groupLimits::integer[], :maxNudges);
+SELECT id, lease_token, enqueued_at, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority,
+       at_most_once, wants_reply, started, cancelled, type, codec, ordering_key, group_key, dedup_key, headers, payload
+FROM ${t}take(${now}, :node, :queues::text[], :tokens::bigint[], :durations::bigint[], :max::integer[],
+              :maxBytes::bigint[], :afterDue::bigint[], :afterId::bigint[], :suspectFrom)
+
+-- name: sweep
+SELECT ${now}, EXISTS (SELECT FROM ${t}lease WHERE expires_at <= ${now}), ${t}has_stale_message(${now});
+SELECT queue, tier, due_at, id FROM ${t}heads(:queues::text[])
+
+-- name: renew
+UPDATE ${t}lease SET expires_at = ${now} + duration
+WHERE token = ANY (ARRAY(SELECT token FROM ${t}lease WHERE token = ANY (:tokens::bigint[]) FOR UPDATE SKIP LOCKED))
+RETURNING token
+
+-- name: lease-one
+INSERT INTO ${t}lease (token, leased_at, expires_at, duration, queue, node, message_ids)
+VALUES (:token, :now, :now + :duration, :duration, :queue, :node, ARRAY[:id::bigint])
+
+-- name: leased-ids
+SELECT id FROM ${t}message
+WHERE id = ANY ((SELECT message_ids FROM ${t}lease WHERE token = :token)::bigint[]) AND lease_token = :token
+
+-- name: count-running
+SELECT coalesce(sum((SELECT count(*) FROM ${t}message m WHERE m.id = ANY (l.message_ids) AND m.lease_token = l.token)), 0)
+FROM ${t}lease l WHERE l.queue = :queue
+
+-- name: ensure-queue
+INSERT INTO ${t}queue (name) VALUES (:queue) ON CONFLICT DO NOTHING
+
+-- name: ensure-subscription
+INSERT INTO ${t}subscription (topic, queue, served_at) VALUES (:topic, :queue, ${now}) ON CONFLICT DO NOTHING
+
+-- name: ensure-schedule
+INSERT INTO ${t}schedule (queue, expression, zone, next_at, declared_at)
+VALUES (:queue, :expression, :zone, :next, ${now}) ON CONFLICT DO NOTHING
+
+-- name: stats
+WITH running AS (
+    SELECT l.leased_at, (SELECT count(*) FROM ${t}message m WHERE m.id = ANY (l.message_ids) AND m.lease_token = l.token) AS n
+    FROM ${t}lease l WHERE l.queue = :queue
+), blocked AS (
+    SELECT count(*) AS n, count(*) FILTER (WHERE group_key IS NOT NULL AND due_at > ${now}) AS scheduled
+    FROM (SELECT group_key, due_at FROM ${t}message WHERE state = 3 AND queue = :queue LIMIT :cap) m
+), free AS (
+    -- The first message of a key waits for nothing, even before a worker has unblocked it.
+    SELECT count(*) FILTER (WHERE head.due_at <= ${now}) AS ready, count(*) FILTER (WHERE head.due_at > ${now}) AS scheduled,
+           min(head.due_at) AS oldest
+    FROM (SELECT DISTINCT ordering_key FROM (SELECT ordering_key FROM ${t}nudge WHERE queue = :queue LIMIT :cap) n) k, LATERAL (
+        SELECT state, due_at FROM ${t}message m WHERE m.queue = :queue AND m.ordering_key = k.ordering_key
+        ORDER BY state, id LIMIT 1) head
+    WHERE head.state = 3
+)
+SELECT ${now} AS now,
+       free.ready + (SELECT count(*) FROM (SELECT FROM ${t}message
+           WHERE state = 0 AND queue = :queue AND tier IN (0, 1, 2, 3) AND due_at <= ${now} LIMIT :cap) m) AS ready,
+       free.scheduled + blocked.scheduled + (SELECT count(*) FROM (SELECT FROM ${t}message
+           WHERE state = 0 AND queue = :queue AND tier IN (0, 1, 2, 3) AND due_at > ${now} LIMIT :cap) m) AS scheduled,
+       greatest(0, blocked.n - blocked.scheduled - free.ready - free.scheduled) AS blocked,
+       (SELECT coalesce(sum(n), 0) FROM running) AS running,
+       (SELECT count(*) FROM (SELECT FROM ${t}message WHERE dead_reason IS NOT NULL AND queue = :queue LIMIT :cap) m) AS dead,
+       least(free.oldest, (SELECT min(due_at) FROM ${t}heads(ARRAY[:queue::text]) WHERE tier < 4)) AS oldest_due,
+       (SELECT min(leased_at) FROM running WHERE n > 0) AS oldest_lease
+FROM blocked, free
+
+-- name: queues-with-messages
+-- Hops from name to name in each index, so the cost does not depend on the number of messages.
+WITH RECURSIVE waiting (name) AS (
+    SELECT min(queue) FROM ${t}message WHERE state = 0
+    UNION ALL SELECT (SELECT min(queue) FROM ${t}message WHERE state = 0 AND queue > name) FROM waiting WHERE name IS NOT NULL
+), blocked (name) AS (
+    SELECT min(queue) FROM ${t}message WHERE state = 3
+    UNION ALL SELECT (SELECT min(queue) FROM ${t}message WHERE state = 3 AND queue > name) FROM blocked WHERE name IS NOT NULL
+), dead (name) AS (
+    SELECT min(queue) FROM ${t}message WHERE dead_reason IS NOT NULL
+    UNION ALL SELECT (SELECT min(queue) FROM ${t}message WHERE dead_reason IS NOT NULL AND queue > name) FROM dead WHERE name IS NOT NULL
+)
+SELECT name FROM (TABLE waiting UNION TABLE blocked UNION TABLE dead UNION SELECT queue FROM ${t}lease) names
+WHERE name IS NOT NULL
+
+-- name: notify
+SELECT pg_notify(:channel, :payload)
+
+-- name: backend-pid
+SELECT pg_backend_pid()
