@@ -91,7 +91,7 @@ final class SchemaSetup {
         try {
             new PostgresMigration(connection, schema.name()).run(flyway);
         } finally {
-            pool.evictConnection(connection);
+            pool.getHikariPoolMXBean().softEvictConnections();
         }
     }
 }

@@ -38,7 +38,7 @@ record PooledSessions(HikariDataSource pool, Statements statements, Wakeups wake
                 result = inTransaction ? commit(session, work) : session.run(work);
             } catch (DataAccessException | SQLException e) {
                 // After a failover the connection may still answer, from a server that is now read-only.
-                pool.evictConnection(connection);
+                pool.getHikariPoolMXBean().softEvictConnections();
                 throw e;
             }
         } catch (SQLException e) {

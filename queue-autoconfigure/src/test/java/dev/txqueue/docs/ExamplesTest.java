@@ -41,9 +41,11 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.test.annotation.DirtiesContext;
 import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.test.context.TestPropertySource;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 
 /** Runs the manual's examples together in one application, with its encrypting codec and its interceptors. */
+@TestPropertySource(properties = "spring.flyway.enabled=false")
 @SpringBootTest(classes = ExamplesTest.Application.class, webEnvironment = WebEnvironment.NONE)
 @DirtiesContext
 class ExamplesTest {
