@@ -36,11 +36,11 @@ final class Requests implements Wakeups.Listener {
         this.longestWait = pollInterval.toNanos();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // the caller gets the future itself
     <T> CompletableFuture<T> await(long id, Class<T> replyType, Duration timeout) {
         CompletableFuture<T> future = new CompletableFuture<>();
         open.put(id, new Open<>(future, replyType));
-        var unused = future.orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
-                .whenComplete((reply, error) -> open.remove(id));
+        future.orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS).whenComplete((reply, error) -> open.remove(id));
         if (listening.compareAndSet(false, true)) {
             store.wakeups().add(this);
             loop.start();

@@ -53,7 +53,7 @@ final class JobDelivery extends MessageView implements Delivery {
     public <T> Optional<T> lastCheckpoint(Class<T> type) {
         return store.side()
                 .transact(session -> store.journal().lastCheckpoint(session, message.id()))
-                .map(saved -> codecs.decodeAs(saved, type));
+                .flatMap(saved -> Optional.ofNullable(codecs.decodeAs(saved, type)));
     }
 
     @Override

@@ -64,11 +64,12 @@ final class WorkerRun implements Wakeups.Listener {
         }
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // it ends with the timers
     void start() {
         if (!poller.queueNames().isEmpty()) {
             store.wakeups().add(this);
         }
-        var unused = timers.scheduleWithFixedDelay(this::watch, keeper.tick(), keeper.tick(), TimeUnit.NANOSECONDS);
+        timers.scheduleWithFixedDelay(this::watch, keeper.tick(), keeper.tick(), TimeUnit.NANOSECONDS);
         loops().forEach(Loop::start);
     }
 
