@@ -1,4 +1,4 @@
-/** Meters and traces. */
+/** Meters. */
 @NullMarked
 package dev.txqueue.observation;
 

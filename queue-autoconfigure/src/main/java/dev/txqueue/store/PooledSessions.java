@@ -29,6 +29,18 @@ record PooledSessions(HikariDataSource pool, Statements statements, Wakeups wake
     }
 
     private <T extends @Nullable Object> T run(Function<Session, T> work, boolean inTransaction) {
+        // A handler that was told to stop may still save a checkpoint or send, with its interrupt flag set.
+        boolean interrupted = Thread.interrupted();
+        try {
+            return runOnConnection(work, inTransaction);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private <T extends @Nullable Object> T runOnConnection(Function<Session, T> work, boolean inTransaction) {
         Session session;
         T result;
         try (Connection connection = borrow()) {
@@ -60,16 +72,10 @@ record PooledSessions(HikariDataSource pool, Statements statements, Wakeups wake
     }
 
     private Connection borrow() {
-        // A handler that was told to stop may still save a checkpoint or send, with its interrupt flag set.
-        boolean interrupted = Thread.interrupted();
         try {
             return pool.getConnection();
         } catch (SQLException e) {
             throw new CannotGetJdbcConnectionException("TxQueue cannot reach its database", e);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 }

@@ -13,9 +13,13 @@ import dev.txqueue.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -87,7 +91,7 @@ final class Call {
             if (transaction == null) {
                 handle();
             } else {
-                transaction.executeWithoutResult(status -> handleInTransaction());
+                transaction.executeWithoutResult(this::handleInTransaction);
             }
         } catch (Throwable e) {
             failure = e instanceof HandlerFailed wrapper ? requireNonNull(wrapper.getCause()) : e;
@@ -95,7 +99,7 @@ final class Call {
         }
     }
 
-    private void handleInTransaction() {
+    private void handleInTransaction(TransactionStatus status) {
         try {
             handle();
         } catch (Throwable e) {
@@ -105,6 +109,7 @@ final class Call {
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
             public void beforeCommit(boolean readOnly) {
+                status.flush(); // JPA would otherwise write after the ack, under its deadline
                 acknowledge();
             }
         });
@@ -121,13 +126,19 @@ final class Call {
         }
     }
 
-    /** An interrupt does not end this wait: the work behind the stage would go on without its lease. */
-    private static @Nullable Object settled(CompletionStage<?> stage) throws Throwable {
-        try {
-            return stage.toCompletableFuture().join();
-        } catch (CompletionException e) {
-            throw Objects.requireNonNullElse(e.getCause(), e);
+    /** Only a timeout ends this wait. After any other stop, the work behind the stage still needs its lease. */
+    private @Nullable Object settled(CompletionStage<?> stage) throws Throwable {
+        CompletableFuture<?> future = stage.toCompletableFuture();
+        while (jobs.stream().noneMatch(Job::isFinished)) {
+            try {
+                return future.get(1, TimeUnit.SECONDS);
+            } catch (ExecutionException e) {
+                throw Objects.requireNonNullElse(e.getCause(), e);
+            } catch (InterruptedException | TimeoutException stillRunning) {
+                continue;
+            }
         }
+        throw new DeliveryStoppedException(Reason.TIMEOUT);
     }
 
     private void acknowledge() {

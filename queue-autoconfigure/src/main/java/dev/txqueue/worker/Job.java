@@ -114,6 +114,10 @@ final class Job {
         return true;
     }
 
+    synchronized boolean isFinished() {
+        return phase == Phase.FINISHED;
+    }
+
     synchronized boolean isRunning() {
         return phase == Phase.RUNNING;
     }

@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
 /** One queue's buffer on this node, and the runners that empty it. A runner exists only while there is work. */
 final class QueueWorker {
@@ -73,7 +75,7 @@ final class QueueWorker {
             runners += more;
         }
         for (int i = 0; i < more; i++) {
-            threads.start(this::run);
+            startRunner();
         }
     }
 
@@ -95,13 +97,26 @@ final class QueueWorker {
         return wait;
     }
 
+    /** Where no thread can be had, the slot is freed, and the buffered jobs go back to the queue in time. */
+    private void startRunner() {
+        try {
+            threads.start(this::run);
+        } catch (RejectedExecutionException | OutOfMemoryError e) {
+            synchronized (this) {
+                runners--;
+            }
+            LoggerFactory.getLogger(QueueWorker.class)
+                    .warn("No thread for the queue {}: {}", endpoint.queue(), e.toString());
+        }
+    }
+
     /** One runner. Returns whether its thread may be used again. */
     private boolean run() {
         List<Job> jobs = next();
         while (!jobs.isEmpty()) {
             if (!deliver(jobs) || !threads.reuse()) {
                 if (!leaveIfIdle()) {
-                    threads.start(this::run);
+                    startRunner();
                 }
                 return false;
             }

@@ -23,7 +23,7 @@ final class Sweeper {
     /** Sweeps that are cheaper than this are never put off beyond the poll interval. */
     private static final long CHEAP = TimeUnit.MILLISECONDS.toNanos(25);
     /** After an outage, the nodes that are alive get this long to renew or hand back before a crash is counted. */
-    private static final long GRACE_AFTER_OUTAGE = TimeUnit.SECONDS.toNanos(3);
+    private static final long GRACE_AFTER_OUTAGE = TimeUnit.SECONDS.toNanos(8);
 
     private static final int EXPIRED_AT_ONCE = 500;
 
@@ -37,6 +37,7 @@ final class Sweeper {
     private long sweptAt = System.nanoTime();
     private long interval;
     private long lastCost;
+    private boolean failed;
     private long affordableAt = System.nanoTime();
     private long reclaimFrom = System.nanoTime();
 
@@ -63,6 +64,7 @@ final class Sweeper {
         if (untilAffordable > 0) {
             if (lastCost > CHEAP) {
                 poller.pollAll();
+                reclaim();
             }
             return Math.min(untilAffordable, pollInterval);
         }
@@ -71,7 +73,7 @@ final class Sweeper {
         try {
             sweep();
         } catch (RuntimeException e) {
-            reclaimFrom = System.nanoTime() + GRACE_AFTER_OUTAGE;
+            failed = true;
             due.within(0);
             throw e;
         }
@@ -94,7 +96,11 @@ final class Sweeper {
 
     private Leasing.Sweep look(Session session) {
         long askedAt = System.nanoTime();
-        long previousCost = lastCost;
+        long previousCost = failed ? 0 : lastCost;
+        if (failed) {
+            reclaimFrom = askedAt + GRACE_AFTER_OUTAGE;
+            failed = false;
+        }
         Leasing.Sweep sweep;
         try {
             sweep = store.leasing().sweep(session, poller.queueNames());
