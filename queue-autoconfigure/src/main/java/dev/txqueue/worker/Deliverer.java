@@ -7,6 +7,7 @@ import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.RetryLaterException;
 import dev.txqueue.observation.QueueMeters;
+import dev.txqueue.store.Leases;
 import dev.txqueue.store.Micros;
 import dev.txqueue.store.Store;
 import dev.txqueue.store.StoredMessage;
@@ -156,10 +157,25 @@ final class Deliverer {
             failNamed(handler, jobs, named.failures());
         } else if (jobs.size() == 1 || Verdicts.instructionIn(failure) instanceof RetryLaterException) {
             jobs.forEach(job -> fail(job, failure));
+        } else if (handler.transaction() != null && !areStillHeld(jobs)) {
+            jobs.forEach(job -> job.finish(Verdicts.RELEASE));
         } else {
             // Halving finds the bad message, and only its own failure spends an attempt.
             deliver(jobs.subList(0, jobs.size() / 2));
             deliver(jobs.subList(jobs.size() / 2, jobs.size()));
+        }
+    }
+
+    /** A commit whose reply was lost may have succeeded, and its messages must then not be delivered again. */
+    private boolean areStillHeld(List<Job> jobs) {
+        Store store = engine.store();
+        List<StoredMessage> messages = jobs.stream().map(Job::message).toList();
+        try {
+            return !store.side()
+                    .transact(session -> store.leases().standings(session, messages))
+                    .contains(Leases.Standing.LOST);
+        } catch (DataAccessException unknown) {
+            return false;
         }
     }
 
