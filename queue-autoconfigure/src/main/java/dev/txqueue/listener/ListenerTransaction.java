@@ -38,7 +38,7 @@ final class ListenerTransaction {
         check(listener, attribute);
         TransactionTemplate template = new TransactionTemplate(manager(listener, attribute, context), attribute);
         template.setName(listener.toString());
-        return template;
+        return new GuardedTransaction(template, context.dataSource());
     }
 
     private static void check(Declaration listener, TransactionAttribute attribute) {

@@ -10,8 +10,10 @@ import java.util.Objects;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.QueryTimeoutException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
 
@@ -75,19 +77,9 @@ public final class CallerTransaction {
             T result = session.run(work);
             TransactionWatch.currentOrLate(connection).follow(session, wakeups);
             return result;
-        } finally {
-            DataSourceUtils.releaseConnection(connection, dataSource);
-        }
-    }
-
-    /**
-     * When a before-commit callback throws a {@code TransactionException}, Spring does not roll back, and putting
-     * auto-commit back then commits. A listener's writes would stand without its ack.
-     */
-    public void rollBackUnlessCommitted() {
-        Connection connection = DataSourceUtils.getConnection(dataSource);
-        try {
-            TransactionWatch.currentOrLate(connection).rollBackUnlessCommitted(connection);
+        } catch (TransactionTimedOutException e) {
+            // From a before-commit callback, Spring would take this type for a failed commit, and not roll back.
+            throw new QueryTimeoutException(e.getMessage(), e);
         } finally {
             DataSourceUtils.releaseConnection(connection, dataSource);
         }

@@ -40,7 +40,6 @@ public final class TransactionWatch implements TransactionSynchronization, Order
     private final Map<String, Long> owed = new HashMap<>();
     private @Nullable Wakeups wakeups;
     private @Nullable Connection bounded;
-    private @Nullable Connection guarded;
     private @Nullable Runnable commit;
     private boolean committed;
 
@@ -133,10 +132,6 @@ public final class TransactionWatch implements TransactionSynchronization, Order
         return commitsPlainly;
     }
 
-    void rollBackUnlessCommitted(Connection connection) {
-        guarded = connection;
-    }
-
     void restoreNetworkTimeout(Connection connection) {
         bounded = connection;
     }
@@ -175,9 +170,6 @@ public final class TransactionWatch implements TransactionSynchronization, Order
                     lateOn.commit();
                 }
                 afterCommit();
-            }
-            if (status != STATUS_COMMITTED && guarded != null && !guarded.isClosed() && !guarded.getAutoCommit()) {
-                guarded.rollback();
             }
             if (bounded != null && !bounded.isClosed()) {
                 bounded.setNetworkTimeout(Runnable::run, 0);

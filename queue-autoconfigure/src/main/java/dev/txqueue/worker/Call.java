@@ -23,7 +23,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionStatus;
-import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -109,7 +108,6 @@ final class Call {
         } catch (Throwable e) {
             throw new HandlerFailed(e);
         }
-        engine.store().caller().rollBackUnlessCommitted();
         // Last of all, so that the message's row is locked only for the commit itself.
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
@@ -165,16 +163,10 @@ final class Call {
     }
 
     private void write(Predicate<Session> ack) {
-        boolean held;
-        try {
-            held = engine.store().caller().join(session -> {
-                session.afterCommit(() -> committed = true);
-                return ack.test(session);
-            });
-        } catch (TransactionTimedOutException e) {
-            // The manager would take this type for a failure of its own commit, and not roll back.
-            throw new HandlerFailed(e);
-        }
+        boolean held = engine.store().caller().join(session -> {
+            session.afterCommit(() -> committed = true);
+            return ack.test(session);
+        });
         if (!held) {
             jobs.forEach(job -> job.stop(Reason.LEASE_LOST));
             throw new DeliveryStoppedException(Reason.LEASE_LOST);

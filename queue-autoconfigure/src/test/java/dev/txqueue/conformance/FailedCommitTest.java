@@ -1,20 +1,23 @@
 package dev.txqueue.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.txqueue.QueueListener;
 import dev.txqueue.conformance.fixture.Cluster;
+import dev.txqueue.conformance.fixture.CommitTrouble;
 import dev.txqueue.conformance.fixture.Effects;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.support.ResourceHolderSupport;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Spring does not roll back after a TransactionException on the way to the commit, and its clean-up then commits. */
 @OnEveryDatabase
@@ -29,11 +32,63 @@ class FailedCommitTest {
         assertNothingCommits(node, "rolled-back", "an inner transaction rolled back");
     }
 
+    @Test
+    void norUnderAManagerThatOnlyWrapsSprings(Cluster cluster) {
+        Node node = cluster.start(cluster.application()
+                .beans(Listener.class, WrappingManager.class)
+                .settings("txqueue.defaults.retry.max-attempts=1"));
+
+        assertNothingCommits(node, "refused", "no second connection");
+    }
+
+    @Test
+    void aSendersWritesDoNotCommitWithoutAMessageThatCameTooLate(Cluster cluster) {
+        Node node = cluster.start(Listener.class);
+
+        assertThatThrownBy(() -> node.transaction().executeWithoutResult(status -> {
+                    node.effects().write("late", "a");
+                    CommitTrouble.timeOut(node.bean(DataSource.class));
+                    CommitTrouble.beforeCommit(() -> node.queue("late").send("a"));
+                }))
+                .hasMessageContaining("Transaction timed out");
+
+        assertThat(node.effects().of("late")).isEmpty();
+        assertThat(node.stats("late").ready()).isZero();
+    }
+
     private static void assertNothingCommits(Node node, String queue, String error) {
         node.queue(queue).send("a");
 
         assertThat(node.awaitLetter(queue).lastError()).contains(error);
         assertThat(node.effects().of(queue)).isEmpty();
+    }
+
+    public static class WrappingManager implements PlatformTransactionManager {
+
+        private final JdbcTransactionManager inner;
+
+        WrappingManager(DataSource dataSource) {
+            this.inner = new JdbcTransactionManager(dataSource);
+        }
+
+        public DataSource getDataSource() {
+            return inner.getDataSource();
+        }
+
+        @Override
+        public TransactionStatus getTransaction(TransactionDefinition definition) {
+            return inner.getTransaction(definition);
+        }
+
+        @Override
+        public void commit(TransactionStatus status) {
+            inner.commit(status);
+        }
+
+        @Override
+        public void rollback(TransactionStatus status) {
+            inner.rollback(status);
+        }
     }
 
     static class Listener {
@@ -50,30 +105,21 @@ class FailedCommitTest {
         @Transactional(timeout = 3600)
         public void letTheHourPass(String payload) {
             effects.write("timed-out", payload);
-            ((ResourceHolderSupport) TransactionSynchronizationManager.getResource(dataSource)).setTimeoutInMillis(-1);
+            CommitTrouble.timeOut(dataSource);
         }
 
         @QueueListener("refused")
         @Transactional
         public void refuse(String payload) {
             effects.write("refused", payload);
-            throwBeforeCommit(new CannotCreateTransactionException("no second connection"));
+            CommitTrouble.throwBeforeCommit(new CannotCreateTransactionException("no second connection"));
         }
 
         @QueueListener("rolled-back")
         @Transactional
         public void rollBack(String payload) {
             effects.write("rolled-back", payload);
-            throwBeforeCommit(new UnexpectedRollbackException("an inner transaction rolled back"));
-        }
-
-        private static void throwBeforeCommit(RuntimeException failure) {
-            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-                @Override
-                public void beforeCommit(boolean readOnly) {
-                    throw failure;
-                }
-            });
+            CommitTrouble.throwBeforeCommit(new UnexpectedRollbackException("an inner transaction rolled back"));
         }
     }
 }

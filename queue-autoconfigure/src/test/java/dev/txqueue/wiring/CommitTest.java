@@ -2,12 +2,14 @@ package dev.txqueue.wiring;
 
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueListener;
 import dev.txqueue.conformance.fixture.Application;
+import dev.txqueue.conformance.fixture.CommitTrouble;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.databases.TestDatabase;
 import jakarta.persistence.Entity;
@@ -28,11 +30,11 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
-import org.springframework.transaction.support.ResourceHolderSupport;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What happens around a commit, under JDBC's and JPA's transaction managers. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -90,13 +92,28 @@ class CommitTest {
         assertFailedWithNothingWritten("rollback", 3, "rollback-only");
     }
 
-    @Test
-    void aJpaTransactionThatTimesOutBeforeItsAckGivesBackItsConnection() {
-        jpa.queue("timeout").send(5L);
+    @ParameterizedTest
+    @CsvSource({
+        "timeout, 5, Transaction timed out",
+        "refused, 6, no second connection",
+        "inner, 7, an inner transaction"
+    })
+    void aJpaTransactionThatFailsBeforeItsAckGivesBackItsConnection(String queue, long id, String error) {
+        jpa.queue(queue).send(id);
 
-        assertFailedWithNothingWritten("timeout", 5, "Transaction timed out");
-        await().until(() ->
-                jpa.bean(HikariDataSource.class).getHikariPoolMXBean().getActiveConnections() == 0);
+        assertFailedWithNothingWritten(queue, id, error);
+        awaitAllJpaConnections();
+    }
+
+    @Test
+    void aJpaTransactionWhoseLastSendComesTooLateGivesBackItsConnection() {
+        assertThatThrownBy(() -> jpa.transaction().executeWithoutResult(status -> {
+                    CommitTrouble.timeOut(jpa.bean(DataSource.class));
+                    CommitTrouble.beforeCommit(() -> jpa.queue("late").send("a"));
+                }))
+                .hasMessageContaining("Transaction timed out");
+
+        awaitAllJpaConnections();
     }
 
     /** Behind the ack, the writes would run under its deadline and keep the message's row locked. */
@@ -115,6 +132,11 @@ class CommitTest {
         assertThat(letter.errors().get(0).error()).contains(error);
         assertThat(unackedAtTheInsertOf(id)).isEmpty();
         assertThat(jdbc.stats("receipts").ready()).isZero();
+    }
+
+    private static void awaitAllJpaConnections() {
+        await().until(() ->
+                jpa.bean(HikariDataSource.class).getHikariPoolMXBean().getActiveConnections() == 0);
     }
 
     private static List<Long> unackedAtTheInsertOf(long invoice) {
@@ -200,7 +222,23 @@ class CommitTest {
         @QueueListener("timeout")
         void letTheHourPass(long id) {
             entities.persist(Invoice.of(id, id));
-            ((ResourceHolderSupport) TransactionSynchronizationManager.getResource(dataSource)).setTimeoutInMillis(-1);
+            CommitTrouble.timeOut(dataSource);
+        }
+
+        @Transactional
+        @QueueListener("refused")
+        void refuse(long id) {
+            entities.persist(Invoice.of(id, id));
+            entities.flush();
+            CommitTrouble.throwBeforeCommit(new CannotCreateTransactionException("no second connection"));
+        }
+
+        @Transactional
+        @QueueListener("inner")
+        void rollBackAnInnerOne(long id) {
+            entities.persist(Invoice.of(id, id));
+            entities.flush();
+            CommitTrouble.throwBeforeCommit(new UnexpectedRollbackException("an inner transaction rolled back"));
         }
 
         @Transactional

@@ -16,6 +16,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionUsageException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -63,7 +64,7 @@ class CommittingAckTest {
             @Override
             public void beforeCommit(TransactionExecution transaction) {
                 if (transaction.isNewTransaction()) {
-                    throw new IllegalStateException("refused");
+                    throw new TransactionUsageException("refused");
                 }
             }
         });
