@@ -37,7 +37,10 @@ CREATE TABLE message (
     -- A JSON object, with no white space between tokens. Neither this nor the payload is jsonb, which rewrites values.
     headers       text,
     payload       bytea    NOT NULL
-) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
+) WITH (
+    -- Room on its page for a row's leased version, which the WAL then records without the payload and headers.
+    fillfactor = 47,
+    autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false);
 
 -- Each index is partial, so that a message pays only for the features it uses, and each statement has one plan.
 CREATE INDEX message_waiting ON message (queue, tier, due_at, id) WHERE state = 0;
