@@ -108,11 +108,12 @@ public final class Traces {
         /** A batch goes on with a trace, or its baggage, only where all of its messages have the same. */
         private static @Nullable String sharedHeader(List<Delivery> deliveries, String name) {
             String value = deliveries.get(0).headers().get(name);
-            return value != null
-                            && deliveries.stream()
-                                    .allMatch(it -> value.equals(it.headers().get(name)))
-                    ? value
-                    : null;
+            for (int i = 1; value != null && i < deliveries.size(); i++) {
+                if (!value.equals(deliveries.get(i).headers().get(name))) {
+                    return null;
+                }
+            }
+            return value;
         }
     }
 }
