@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.QueryTimeoutException;
@@ -121,11 +122,11 @@ public final class DepthSampler {
             return;
         }
         STATES.forEach((state, count) -> Gauge.builder(
-                        "txqueue.depth", () -> gauge(depths -> count.applyAsLong(depths.of(queue))))
+                        "txqueue.depth", this, gauge(depths -> count.applyAsLong(depths.of(queue))))
                 .description("Messages in the whole cluster, counted up to " + QueueSummary.CAP)
                 .tags("queue", queue, "state", state)
                 .register(meters.registry()));
-        Gauge.builder("txqueue.paused", () -> gauge(depths -> depths.paused().contains(queue) ? 1 : 0))
+        Gauge.builder("txqueue.paused", this, gauge(depths -> depths.paused().contains(queue) ? 1 : 0))
                 .description("1 while the queue is paused")
                 .tag("queue", queue)
                 .register(meters.registry());
@@ -134,13 +135,16 @@ public final class DepthSampler {
     }
 
     private void addAge(String queue, String state, ToLongFunction<Depths> millis) {
-        TimeGauge.builder("txqueue.oldest.age", () -> gauge(millis), TimeUnit.MILLISECONDS)
+        TimeGauge.builder("txqueue.oldest.age", this, TimeUnit.MILLISECONDS, gauge(millis))
                 .description("How long the oldest message has been in this state")
                 .tags("queue", queue, "state", state)
                 .register(meters.registry());
     }
 
-    private double gauge(ToLongFunction<Depths> value) {
-        return latest().map(depths -> (double) value.applyAsLong(depths)).orElse(Double.NaN);
+    /** It must not capture the sampler: a registry can outlive its application, and holds only the sampler weakly. */
+    private static ToDoubleFunction<DepthSampler> gauge(ToLongFunction<Depths> value) {
+        return sampler -> sampler.latest()
+                .map(depths -> (double) value.applyAsLong(depths))
+                .orElse(Double.NaN);
     }
 }

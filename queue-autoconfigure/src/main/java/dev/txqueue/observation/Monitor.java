@@ -112,7 +112,8 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
         for (Kind kind : Kind.values()) {
             Gauge.builder(
                             "txqueue.findings",
-                            () -> findings().stream()
+                            this,
+                            monitor -> monitor.findings().stream()
                                     .filter(it -> it.kind() == kind)
                                     .count())
                     .description("What this node's health check has found")
