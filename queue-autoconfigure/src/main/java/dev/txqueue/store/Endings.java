@@ -88,7 +88,7 @@ public final class Endings {
     static boolean tryLockDedupKey(Session session, MessageRow row) {
         String key = row.dedupKey();
         return key == null
-                || !session.hasStatement("try-lock-dedup-key")
+                || !session.hasStatement("lock-dedup-key")
                 || !DedupKeys.sql(session, "try-lock-dedup-key", row.queue(), key)
                         .longs()
                         .isEmpty()

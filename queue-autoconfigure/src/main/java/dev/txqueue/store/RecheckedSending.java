@@ -50,7 +50,7 @@ record RecheckedSending(Sending sending, Sessions side) implements Sending {
         }
         boolean live = holder.holdsAt(session.now());
         if (!live
-                && !DedupKeys.sql(session, "lock-idle-dedup-key", queue, key)
+                && !DedupKeys.sql(session, "try-lock-dedup-key", queue, key)
                         .longs()
                         .isEmpty()) {
             Endings.freeDedupKey(session, queue, key, holder.messageId());

@@ -66,7 +66,7 @@ INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key) VALUES (:due, :qu
 -- name: read-dedup-key
 SELECT message_id, expires_at FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key
 
--- name: lock-idle-dedup-key
+-- name: try-lock-dedup-key
 SELECT message_id FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key FOR UPDATE SKIP LOCKED
 
 -- name: free-dedup-key
