@@ -55,15 +55,8 @@ record GuardedTransaction(TransactionTemplate template, DataSource dataSource) i
         return method;
     }
 
-    /** Spring calls {@code beforeCompletion} ahead of every commit and rollback, and skips it with them. */
-    private static final class Guard implements TransactionSynchronization {
-
-        private final Runnable rollback;
-        private boolean completing;
-
-        Guard(Runnable rollback) {
-            this.rollback = rollback;
-        }
+    /** Spring reports a rollback whether it made one or not, and a second one does no harm. */
+    private record Guard(Runnable rollback) implements TransactionSynchronization {
 
         @Override
         public int getOrder() {
@@ -71,13 +64,8 @@ record GuardedTransaction(TransactionTemplate template, DataSource dataSource) i
         }
 
         @Override
-        public void beforeCompletion() {
-            completing = true;
-        }
-
-        @Override
         public void afterCompletion(int status) {
-            if (!completing || status == STATUS_UNKNOWN) {
+            if (status != STATUS_COMMITTED) {
                 try {
                     rollback.run();
                 } catch (TransactionException | DataAccessException e) {

@@ -101,11 +101,7 @@ public final class CallerTransaction {
     public void boundRemainingCalls(Duration deadline) {
         Connection connection = DataSourceUtils.getConnection(dataSource);
         try {
-            int before = connection.getNetworkTimeout();
-            if (before == 0) {
-                connection.setNetworkTimeout(Runnable::run, (int) deadline.toMillis());
-                TransactionWatch.currentOrLate(connection).restoreNetworkTimeout(connection);
-            }
+            NetworkTimeout.set(connection, deadline);
             WaitLimits limits = WaitLimits.set(new Session(connection, statements, null));
             if (limits != null) {
                 TransactionSynchronizationManager.registerSynchronization(limits);

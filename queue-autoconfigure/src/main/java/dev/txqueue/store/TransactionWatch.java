@@ -39,7 +39,6 @@ public final class TransactionWatch implements TransactionSynchronization, Order
     private final IdentityHashMap<Object, Integer> actionsAtSavepoint = new IdentityHashMap<>(0);
     private final Map<String, Long> owed = new HashMap<>();
     private @Nullable Wakeups wakeups;
-    private @Nullable Connection bounded;
     private @Nullable Runnable commit;
     private boolean committed;
 
@@ -132,10 +131,6 @@ public final class TransactionWatch implements TransactionSynchronization, Order
         return commitsPlainly;
     }
 
-    void restoreNetworkTimeout(Connection connection) {
-        bounded = connection;
-    }
-
     @Override
     public int getOrder() {
         return Ordered.HIGHEST_PRECEDENCE;
@@ -170,9 +165,6 @@ public final class TransactionWatch implements TransactionSynchronization, Order
                     lateOn.commit();
                 }
                 afterCommit();
-            }
-            if (bounded != null && !bounded.isClosed()) {
-                bounded.setNetworkTimeout(Runnable::run, 0);
             }
         } catch (SQLException e) {
             throw Session.translate("commit", e);

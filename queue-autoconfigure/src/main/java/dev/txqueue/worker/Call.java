@@ -23,6 +23,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -54,6 +55,10 @@ final class Call {
             intercept(engine.interceptors().get(), 0);
         } catch (Throwable e) {
             failure = e;
+        }
+        if (failure == null && entered && !committed && handler.transaction() != null) {
+            failure = new UnexpectedRollbackException(
+                    "The listener joined a transaction of a DeliveryInterceptor, which did not commit");
         }
     }
 
@@ -113,6 +118,11 @@ final class Call {
             @Override
             public void beforeCommit(boolean readOnly) {
                 status.flush(); // JPA would otherwise write after the ack, under its deadline
+                if (status.isRollbackOnly()) {
+                    // Spring looks only before the callbacks, and would commit.
+                    throw new UnexpectedRollbackException(
+                            "A before-commit callback left the transaction rollback-only");
+                }
                 acknowledge();
             }
         });

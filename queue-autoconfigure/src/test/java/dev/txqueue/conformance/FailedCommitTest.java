@@ -3,6 +3,8 @@ package dev.txqueue.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.txqueue.Delivery;
+import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.QueueListener;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.CommitTrouble;
@@ -30,10 +32,20 @@ class FailedCommitTest {
         assertNothingCommits(node, "timed-out", "Transaction timed out");
         assertNothingCommits(node, "refused", "no second connection");
         assertNothingCommits(node, "rolled-back", "an inner transaction rolled back");
+        assertNothingCommits(node, "marked-late", "rollback-only");
     }
 
     @Test
-    void norUnderAManagerThatOnlyWrapsSprings(Cluster cluster) {
+    void aMessageIsNotAckedWhenAnInterceptorRollsBackTheListenersWrites(Cluster cluster) {
+        Node node = cluster.start(cluster.application()
+                .beans(Listener.class, RollingBack.class)
+                .settings("txqueue.defaults.retry.max-attempts=1"));
+
+        assertNothingCommits(node, "plain", "DeliveryInterceptor");
+    }
+
+    @Test
+    void writesAlsoRollBackUnderAManagerThatOnlyWrapsSprings(Cluster cluster) {
         Node node = cluster.start(cluster.application()
                 .beans(Listener.class, WrappingManager.class)
                 .settings("txqueue.defaults.retry.max-attempts=1"));
@@ -61,6 +73,19 @@ class FailedCommitTest {
 
         assertThat(node.awaitLetter(queue).lastError()).contains(error);
         assertThat(node.effects().of(queue)).isEmpty();
+    }
+
+    record RollingBack(PlatformTransactionManager manager) implements DeliveryInterceptor {
+
+        @Override
+        public void around(Delivery delivery, Invocation invocation) throws Throwable {
+            TransactionStatus status = manager.getTransaction(null);
+            try {
+                invocation.proceed();
+            } finally {
+                manager.rollback(status);
+            }
+        }
     }
 
     public static class WrappingManager implements PlatformTransactionManager {
@@ -99,6 +124,19 @@ class FailedCommitTest {
         Listener(Effects effects, DataSource dataSource) {
             this.effects = effects;
             this.dataSource = dataSource;
+        }
+
+        @QueueListener("plain")
+        @Transactional
+        public void write(String payload) {
+            effects.write("plain", payload);
+        }
+
+        @QueueListener("marked-late")
+        @Transactional
+        public void markLate(String payload) {
+            effects.write("marked-late", payload);
+            CommitTrouble.beforeCommit(() -> CommitTrouble.markRollbackOnly(dataSource));
         }
 
         @QueueListener("timed-out")

@@ -8,15 +8,19 @@ import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Effects;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionUsageException;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -57,14 +61,19 @@ class CommittingAckTest {
                 .isCompletedWithValue(TransactionSynchronization.STATUS_ROLLED_BACK);
     }
 
-    @Test
-    void anotherListenerOfTheManagerCanStillRefuseTheCommit() {
+    static List<RuntimeException> refusals() {
+        return List.of(new TransactionUsageException("refused"), new UnexpectedRollbackException("refused"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("refusals")
+    void anotherListenerOfTheManagerCanStillRefuseTheCommit(RuntimeException refusal) {
         Node node = start();
         node.bean(JdbcTransactionManager.class).addListener(new TransactionExecutionListener() {
             @Override
             public void beforeCommit(TransactionExecution transaction) {
                 if (transaction.isNewTransaction()) {
-                    throw new TransactionUsageException("refused");
+                    throw refusal;
                 }
             }
         });

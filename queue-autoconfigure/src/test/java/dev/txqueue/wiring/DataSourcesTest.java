@@ -152,6 +152,18 @@ class DataSourcesTest {
     }
 
     @Test
+    void aManagerThatHidesItsTransactionsStopsStartUp() {
+        DataSource dataSource = cluster.database().dataSource();
+        JdbcTransactionManager manager = new JdbcTransactionManager(dataSource);
+        manager.setTransactionSynchronization(JdbcTransactionManager.SYNCHRONIZATION_NEVER);
+
+        Application.on(cluster.database())
+                .beans(dataSource, manager)
+                .runner()
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("SYNCHRONIZATION_NEVER"));
+    }
+
+    @Test
     void severalDataSourcesNeedAMark() {
         Application.on(cluster.database())
                 .beans(
