@@ -4,6 +4,7 @@ import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.Limits;
 import dev.txqueue.RetryLaterException;
+import io.micrometer.common.KeyValue;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.Kind;
@@ -25,6 +26,9 @@ public final class Traces {
     /** Names can come from data, and each value of a low-cardinality key gets meters that are never freed. */
     private static final int MOST_DESTINATIONS = 1000;
 
+    private static final Operation SEND = new Operation("txqueue.send", "send");
+    private static final Operation PROCESS = new Operation("txqueue.process", "process");
+
     private final Supplier<ObservationRegistry> registry;
     private final Set<String> destinations = ConcurrentHashMap.newKeySet();
 
@@ -43,7 +47,7 @@ public final class Traces {
                 new SenderContext<>((carrier, name, value) -> headers.put(name, value), Kind.PRODUCER);
         context.setCarrier(headers);
         Observation observation =
-                observation("send", destination, messages, context).start();
+                observation(SEND, destination, messages, context).start();
         try (Observation.Scope scope = observation.openScope()) {
             return send.apply(headers);
         } catch (RuntimeException | Error e) {
@@ -63,19 +67,25 @@ public final class Traces {
         return List.copyOf(all);
     }
 
-    private Observation observation(String operation, String destination, int messages, Observation.Context context) {
+    private Observation observation(
+            Operation operation, String destination, int messages, Observation.Context context) {
         if (!destinations.contains(destination) && destinations.size() < MOST_DESTINATIONS) {
             destinations.add(destination);
         }
         boolean named = destinations.contains(destination);
-        return Observation.createNotStarted("txqueue." + operation, () -> context, registry.get())
-                .contextualName(operation + " " + destination)
+        if (messages > 1) {
+            context.addHighCardinalityKeyValue(
+                    KeyValue.of("messaging.batch.message_count", Integer.toString(messages)));
+        }
+        return Observation.createNotStarted(operation.name(), () -> context, registry.get())
+                .contextualName(operation.type() + " " + destination)
                 .lowCardinalityKeyValue("messaging.system", "txqueue")
-                .lowCardinalityKeyValue("messaging.operation.type", operation)
+                .lowCardinalityKeyValue("messaging.operation.type", operation.type())
                 .lowCardinalityKeyValue(
-                        "messaging.destination.name", named ? destination : Limits.RESERVED_PREFIX + "other")
-                .highCardinalityKeyValue("messaging.batch.message_count", Integer.toString(messages));
+                        "messaging.destination.name", named ? destination : Limits.RESERVED_PREFIX + "other");
     }
+
+    private record Operation(String name, String type) {}
 
     private final class Processing implements DeliveryInterceptor {
 
@@ -89,7 +99,7 @@ public final class Traces {
             Delivery first = deliveries.get(0);
             ReceiverContext<List<Delivery>> context = new ReceiverContext<>(Processing::sharedHeader, Kind.CONSUMER);
             context.setCarrier(deliveries);
-            Observation observation = observation("process", first.queue(), deliveries.size(), context)
+            Observation observation = observation(PROCESS, first.queue(), deliveries.size(), context)
                     .highCardinalityKeyValue("messaging.message.id", Long.toString(first.id()))
                     .highCardinalityKeyValue("txqueue.attempt", Integer.toString(first.attempt()))
                     .start();

@@ -40,17 +40,18 @@ final class Holdings {
     void add(HeldLease lease, List<Job> jobs) {
         lease.add(jobs);
         leases.put(lease.token(), lease);
-        jobs.forEach(job -> count(job.message(), 1));
+        jobs.forEach(job -> count(job, 1));
     }
 
     /** Returns whether the job's lease is now empty. */
     boolean remove(Job job) {
-        count(job.message(), -1);
+        count(job, -1);
         return job.lease().remove(job) && leases.remove(job.lease().token()) != null;
     }
 
-    private void count(StoredMessage message, int change) {
-        bytes += change * message.size();
+    private void count(Job job, int change) {
+        StoredMessage message = job.message();
+        bytes += change * job.size();
         suspects += message.isSuspect() ? change : 0;
         jobsByQueue.merge(message.queue(), change, (before, added) -> before + added == 0 ? null : before + added);
     }

@@ -23,6 +23,7 @@ final class Job {
     }
 
     private final StoredMessage message;
+    private final long size;
     private final Endpoint endpoint;
     private final @Nullable Handler handler;
     private final HeldLease lease;
@@ -47,6 +48,7 @@ final class Job {
             long receivedAt,
             Consumer<Job> onFinish) {
         this.message = message;
+        this.size = message.size();
         this.endpoint = endpoint;
         this.handler = handler;
         this.lease = lease;
@@ -56,6 +58,11 @@ final class Job {
 
     StoredMessage message() {
         return message;
+    }
+
+    /** The message's, kept because working it out copies the headers. */
+    long size() {
+        return size;
     }
 
     QueuePolicy policy() {

@@ -134,6 +134,7 @@ class ActuatorTest {
         MutableSpan send = spans.get(0);
         assertThat(send.name()).isEqualTo("send emails");
         assertThat(send.kind()).isEqualTo(Span.Kind.PRODUCER);
+        assertThat(spans).allMatch(span -> span.tag("messaging.batch.message_count") == null);
         assertThat(spans.subList(1, 3))
                 .extracting(
                         MutableSpan::name,
@@ -155,6 +156,9 @@ class ActuatorTest {
 
         traced.sendAll(List.of("a", "b"));
         assertThat(seen.await("index", 1)).containsExactly(List.of(2, trace));
+        await().untilAsserted(() -> assertThat(spans(trace))
+                .extracting(span -> span.tag("messaging.batch.message_count"))
+                .containsExactly("2"));
 
         web.transaction().executeWithoutResult(status -> {
             traced.sendAll(List.of("c", "d"));
