@@ -1,8 +1,5 @@
 package dev.txqueue.autoconfigure;
 
-import static org.springframework.transaction.support.AbstractPlatformTransactionManager.SYNCHRONIZATION_NEVER;
-
-import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.policy.QueuePolicies;
 import dev.txqueue.store.Connections;
 import dev.txqueue.store.Dialect;
@@ -11,11 +8,9 @@ import dev.txqueue.store.Store;
 import dev.txqueue.store.TransactionWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
@@ -24,7 +19,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 
 /** From the application's data source to a store whose schema is current. */
 @Configuration(proxyBeanMethods = false)
@@ -50,22 +44,6 @@ class StoreConfiguration {
         Stream.of(beans.getBeanNamesForType(DataSource.class, true, false))
                 .forEach(name -> beans.registerDependentBean(name, "txQueueDataSourceChoice"));
         return DataSourceChoice.from(beans);
-    }
-
-    /** Spring does not show the transactions of such a manager to other code, so each send would commit on its own. */
-    @Bean
-    SmartInitializingSingleton txQueueSynchronizationCheck(
-            ConfigurableListableBeanFactory beans, DataSourceChoice choice) {
-        return () -> beans.getBeansOfType(AbstractPlatformTransactionManager.class)
-                .forEach((name, manager) -> {
-                    if (manager.getTransactionSynchronization() == SYNCHRONIZATION_NEVER
-                            && TransactionWatch.dataSourceOf(manager).equals(Optional.of(choice.transactional()))) {
-                        throw new TxQueueSetupException(
-                                "The transaction manager '" + name + "' has SYNCHRONIZATION_NEVER, so a message could"
-                                        + " not commit with its transactions.",
-                                "Leave its transaction synchronization on.");
-                    }
-                });
     }
 
     @Bean

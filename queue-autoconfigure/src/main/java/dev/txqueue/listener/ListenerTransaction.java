@@ -15,6 +15,7 @@ import org.springframework.transaction.annotation.TransactionManagementConfigure
 import org.springframework.transaction.interceptor.NoRollbackRuleAttribute;
 import org.springframework.transaction.interceptor.RuleBasedTransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.StringUtils;
@@ -75,6 +76,13 @@ final class ListenerTransaction {
             throw listener.refused(
                     "is @Transactional, but its transaction manager is unclear: " + e.getMessage(),
                     "Name the manager of the queue's database in @Transactional");
+        }
+        if (manager instanceof AbstractPlatformTransactionManager standard
+                && standard.getTransactionSynchronization()
+                        == AbstractPlatformTransactionManager.SYNCHRONIZATION_NEVER) {
+            throw listener.refused(
+                    "uses a transaction manager with SYNCHRONIZATION_NEVER, so its ack could not share its commit",
+                    "Leave the manager's transaction synchronization on");
         }
         if (manager instanceof PlatformTransactionManager platform
                 && TransactionWatch.dataSourceOf(manager)

@@ -170,6 +170,7 @@ public final class DatabaseOutbox implements Outbox, Dispatcher, AutoCloseable {
 
     private <T> T write(Function<Session, T> work) {
         if (!store.caller().isOpen()) {
+            store.caller().checkNoneIsHidden();
             return commitAlone(work);
         }
         store.caller().checkWritable();

@@ -69,6 +69,20 @@ public final class CallerTransaction {
         }
     }
 
+    /**
+     * Refuses a transaction that {@link #isOpen} cannot see, beside which a send would commit on its own.
+     *
+     * @throws IllegalStateException if a manager without transaction synchronization has one on the queue's database
+     */
+    public void checkNoneIsHidden() {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder
+                && isInTransaction(holder)) {
+            throw new IllegalStateException("The current transaction's manager has SYNCHRONIZATION_NEVER, so a message"
+                    + " could not commit with it. Leave the manager's transaction synchronization on.");
+        }
+    }
+
     /** Runs work in the open transaction. Its wake-ups are sent after the commit. */
     public <T extends @Nullable Object> T join(Function<Session, T> work) {
         Connection connection = DataSourceUtils.getConnection(dataSource);
@@ -122,6 +136,10 @@ public final class CallerTransaction {
         if ((watch != null && watch.isOnAnotherDatabase(dataSource)) || isRoutedElsewhere(holder)) {
             return false;
         }
+        return isInTransaction(holder);
+    }
+
+    private static boolean isInTransaction(ConnectionHolder holder) {
         // A JdbcTemplate call inside another database's transaction also binds a connection: synchronized, but in no
         // transaction. JDBC's manager marks its own as active, and JPA's does not mark its own at all.
         return !holder.isSynchronizedWithTransaction()

@@ -54,7 +54,7 @@ final class Call {
         try {
             intercept(engine.interceptors().get(), 0);
         } catch (Throwable e) {
-            failure = e;
+            failure = HandlerFailed.unwrap(e);
         }
         if (failure == null && entered && !committed && handler.transaction() != null) {
             failure = new UnexpectedRollbackException(
@@ -102,7 +102,7 @@ final class Call {
                 transaction.executeWithoutResult(this::handleInTransaction);
             }
         } catch (Throwable e) {
-            failure = e instanceof HandlerFailed wrapper ? requireNonNull(wrapper.getCause()) : e;
+            failure = HandlerFailed.unwrap(e);
             throw failure;
         }
     }
@@ -114,18 +114,7 @@ final class Call {
             throw new HandlerFailed(e);
         }
         // Last of all, so that the message's row is locked only for the commit itself.
-        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-            @Override
-            public void beforeCommit(boolean readOnly) {
-                status.flush(); // JPA would otherwise write after the ack, under its deadline
-                if (status.isRollbackOnly()) {
-                    // Spring looks only before the callbacks, and would commit.
-                    throw new UnexpectedRollbackException(
-                            "A before-commit callback left the transaction rollback-only");
-                }
-                acknowledge();
-            }
-        });
+        TransactionSynchronizationManager.registerSynchronization(new AckBeforeCommit(status));
     }
 
     private void handle() throws Throwable {
@@ -183,6 +172,39 @@ final class Call {
         }
     }
 
+    /** Registered once the handler has returned. It acks only if the handler's writes are going to commit. */
+    private final class AckBeforeCommit implements TransactionSynchronization {
+
+        private final TransactionStatus status;
+        private final List<Object> laterSavepoints = new ArrayList<>(0);
+        private boolean undone;
+
+        AckBeforeCommit(TransactionStatus status) {
+            this.status = status;
+        }
+
+        @Override
+        public void savepoint(Object savepoint) {
+            laterSavepoints.add(savepoint);
+        }
+
+        @Override
+        public void savepointRollback(Object savepoint) {
+            undone |= !laterSavepoints.contains(savepoint);
+        }
+
+        @Override
+        public void beforeCommit(boolean readOnly) {
+            status.flush(); // JPA would otherwise write after the ack, under its deadline
+            // Spring looks for the mark only before the callbacks, any of which may set it.
+            if (undone || status.isRollbackOnly()) {
+                throw new HandlerFailed(new UnexpectedRollbackException(
+                        "The listener's transaction was marked rollback-only, or rolled back to a savepoint"));
+            }
+            acknowledge();
+        }
+    }
+
     /** Carries any exception, checked too, through the transaction template, which then rolls back. */
     private static final class HandlerFailed extends RuntimeException {
 
@@ -190,6 +212,10 @@ final class Call {
 
         HandlerFailed(Throwable cause) {
             super(null, cause, false, false);
+        }
+
+        static Throwable unwrap(Throwable e) {
+            return e instanceof HandlerFailed wrapper ? requireNonNull(wrapper.getCause()) : e;
         }
     }
 }

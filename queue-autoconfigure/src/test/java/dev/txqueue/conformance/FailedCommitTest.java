@@ -45,6 +45,15 @@ class FailedCommitTest {
     }
 
     @Test
+    void norWhenItRollsThemBackToASavepoint(Cluster cluster) {
+        Node node = cluster.start(cluster.application()
+                .beans(Listener.class, ReturningToASavepoint.class)
+                .settings("txqueue.defaults.retry.max-attempts=1"));
+
+        assertNothingCommits(node, "plain", "savepoint");
+    }
+
+    @Test
     void writesAlsoRollBackUnderAManagerThatOnlyWrapsSprings(Cluster cluster) {
         Node node = cluster.start(cluster.application()
                 .beans(Listener.class, WrappingManager.class)
@@ -84,6 +93,21 @@ class FailedCommitTest {
                 invocation.proceed();
             } finally {
                 manager.rollback(status);
+            }
+        }
+    }
+
+    record ReturningToASavepoint(PlatformTransactionManager manager) implements DeliveryInterceptor {
+
+        @Override
+        public void around(Delivery delivery, Invocation invocation) throws Throwable {
+            TransactionStatus status = manager.getTransaction(null);
+            Object savepoint = status.createSavepoint();
+            try {
+                invocation.proceed();
+            } finally {
+                status.rollbackToSavepoint(savepoint);
+                manager.commit(status);
             }
         }
     }

@@ -152,15 +152,30 @@ class DataSourcesTest {
     }
 
     @Test
-    void aManagerThatHidesItsTransactionsStopsStartUp() {
+    void aManagerThatHidesItsTransactionsIsRefused() {
         DataSource dataSource = cluster.database().dataSource();
         JdbcTransactionManager manager = new JdbcTransactionManager(dataSource);
         manager.setTransactionSynchronization(JdbcTransactionManager.SYNCHRONIZATION_NEVER);
+        Application application = Application.on(cluster.database()).beans(dataSource, manager);
 
-        Application.on(cluster.database())
-                .beans(dataSource, manager)
+        Node node = cluster.start(application);
+        assertThatIllegalStateException()
+                .isThrownBy(() ->
+                        node.transaction().execute(status -> node.queue("q").send("a")))
+                .withMessageContaining("SYNCHRONIZATION_NEVER");
+        assertThat(node.stats("q").ready()).isZero();
+
+        application
+                .beans(Idle.class)
                 .runner()
-                .run(context -> assertThat(context).getFailure().hasMessageContaining("SYNCHRONIZATION_NEVER"));
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("SYNCHRONIZATION_NEVER"));
+    }
+
+    static class Idle {
+
+        @QueueListener("q")
+        @Transactional
+        public void on(String payload) {}
     }
 
     @Test
