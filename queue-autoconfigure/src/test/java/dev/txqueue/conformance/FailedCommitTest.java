@@ -37,27 +37,21 @@ class FailedCommitTest {
 
     @Test
     void aMessageIsNotAckedWhenAnInterceptorRollsBackTheListenersWrites(Cluster cluster) {
-        Node node = cluster.start(cluster.application()
-                .beans(Listener.class, RollingBack.class)
-                .settings("txqueue.defaults.retry.max-attempts=1"));
+        Node node = startWith(cluster, RollingBack.class);
 
         assertNothingCommits(node, "plain", "DeliveryInterceptor");
     }
 
     @Test
     void norWhenItRollsThemBackToASavepoint(Cluster cluster) {
-        Node node = cluster.start(cluster.application()
-                .beans(Listener.class, ReturningToASavepoint.class)
-                .settings("txqueue.defaults.retry.max-attempts=1"));
+        Node node = startWith(cluster, ReturningToASavepoint.class);
 
         assertNothingCommits(node, "plain", "savepoint");
     }
 
     @Test
     void writesAlsoRollBackUnderAManagerThatOnlyWrapsSprings(Cluster cluster) {
-        Node node = cluster.start(cluster.application()
-                .beans(Listener.class, WrappingManager.class)
-                .settings("txqueue.defaults.retry.max-attempts=1"));
+        Node node = startWith(cluster, WrappingManager.class);
 
         assertNothingCommits(node, "refused", "no second connection");
     }
@@ -75,6 +69,11 @@ class FailedCommitTest {
 
         assertThat(node.effects().of("late")).isEmpty();
         assertThat(node.stats("late").ready()).isZero();
+    }
+
+    private static Node startWith(Cluster cluster, Class<?> bean) {
+        return cluster.start(
+                cluster.application().beans(Listener.class, bean).settings("txqueue.defaults.retry.max-attempts=1"));
     }
 
     private static void assertNothingCommits(Node node, String queue, String error) {
