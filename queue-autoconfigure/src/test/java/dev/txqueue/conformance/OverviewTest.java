@@ -103,9 +103,8 @@ class OverviewTest {
 
         node.close();
         cluster.start().queue("q").send("x");
-        await().until(() -> cluster.update("UPDATE ${t}node SET seen_at = 1 WHERE name = 'dead'")
-                        + cluster.update("UPDATE ${t}throughput SET sent = 2 WHERE node = 'dead'")
-                == 0);
+        await().until(() -> cluster.longs("SELECT seen_at FROM ${t}node WHERE name = 'dead'"), List::isEmpty);
+        await().until(() -> cluster.longs("SELECT sent FROM ${t}throughput WHERE node = 'dead'"), List::isEmpty);
     }
 
     @Test
