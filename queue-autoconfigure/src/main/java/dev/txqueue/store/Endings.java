@@ -75,7 +75,7 @@ public final class Endings {
 
     /** Where the application locks a key and then its message, the other order could deadlock its transaction. */
     static void lockDedupKeyOf(Session session, long id) {
-        if (session.hasStatement("lock-dedup-key")) {
+        if (locksKeysFirst(session)) {
             MessageRow row = MessageRow.peek(session, List.of(id)).get(id);
             if (row != null && row.isWaiting() && row.dedupKey() != null) {
                 DedupKeys.sql(session, "lock-dedup-key", row.queue(), row.dedupKey())
@@ -88,13 +88,17 @@ public final class Endings {
     static boolean tryLockDedupKey(Session session, MessageRow row) {
         String key = row.dedupKey();
         return key == null
-                || !session.hasStatement("lock-dedup-key")
+                || !locksKeysFirst(session)
                 || !DedupKeys.sql(session, "try-lock-dedup-key", row.queue(), key)
                         .longs()
                         .isEmpty()
                 || DedupKeys.sql(session, "read-dedup-key", row.queue(), key)
                         .longs()
                         .isEmpty();
+    }
+
+    private static boolean locksKeysFirst(Session session) {
+        return session.hasStatement("lock-dedup-key");
     }
 
     static void freeDedupKey(Session session, String queue, String key, long messageId) {

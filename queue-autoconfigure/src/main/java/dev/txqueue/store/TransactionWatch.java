@@ -158,16 +158,17 @@ public final class TransactionWatch implements TransactionSynchronization, Order
 
     @Override
     public void afterCompletion(int status) {
+        if (status != STATUS_COMMITTED || committed || lateOn == null) {
+            return;
+        }
+        // This watch was registered by a send in an after-commit callback, which nothing else will commit.
         try {
-            if (status == STATUS_COMMITTED && !committed && lateOn != null) {
-                // This watch was registered by a send in an after-commit callback, which nothing else will commit.
-                if (!lateOn.getAutoCommit()) {
-                    lateOn.commit();
-                }
-                afterCommit();
+            if (!lateOn.getAutoCommit()) {
+                lateOn.commit();
             }
         } catch (SQLException e) {
             throw Session.translate("commit", e);
         }
+        afterCommit();
     }
 }
