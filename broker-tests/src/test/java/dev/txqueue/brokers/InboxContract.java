@@ -7,7 +7,7 @@ import dev.txqueue.QueueListener;
 import dev.txqueue.databases.PostgresServer;
 import dev.txqueue.databases.TcpProxy;
 import dev.txqueue.databases.TestDatabase;
-import dev.txqueue.relay.Inboxes;
+import dev.txqueue.internal.inbox.Inboxes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 final class LogLines extends AppenderBase<ILoggingEvent> implements AutoCloseable {
 
     private final Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
-    private final Logger own = (Logger) LoggerFactory.getLogger("dev.txqueue.relay");
+    private final Logger own = (Logger) LoggerFactory.getLogger("dev.txqueue.internal");
     private final Queue<ILoggingEvent> events = new ConcurrentLinkedQueue<>();
 
     LogLines() {

@@ -58,7 +58,7 @@ final class FaultRun implements AutoCloseable {
         this.kinds = kinds;
     }
 
-    /** Ends early if the cluster does not recover, and leaves the verdict to the checker. */
+    /** Ends early if the cluster does not recover, and leaves the outcome to the checker. */
     History run(Plan plan) throws IOException, InterruptedException {
         cluster.tables().create();
         for (int i = 0; i < 2; i++) {

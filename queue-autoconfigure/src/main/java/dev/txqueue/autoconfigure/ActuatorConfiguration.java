@@ -2,8 +2,8 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.Finding;
 import dev.txqueue.QueueHealth;
-import dev.txqueue.observation.DepthSampler;
-import dev.txqueue.store.Store;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.observation.DepthSampler;
 import java.util.List;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,14 +1,14 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.payload.Codecs;
-import dev.txqueue.policy.QueuePolicies;
-import dev.txqueue.relay.Inboxes;
-import dev.txqueue.relay.Intake;
-import dev.txqueue.relay.OversizeGuard;
-import dev.txqueue.relay.Relays;
-import dev.txqueue.relay.Route;
-import dev.txqueue.store.Store;
-import dev.txqueue.worker.Engine;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.inbox.Inboxes;
+import dev.txqueue.internal.inbox.Intake;
+import dev.txqueue.internal.inbox.OversizeGuard;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.relay.Relays;
+import dev.txqueue.internal.relay.Route;
 import java.util.List;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.context.properties.bind.Bindable;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.TxQueueDataSource;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.TxQueueTransactionManager;
-import dev.txqueue.store.TransactionWatch;
+import dev.txqueue.internal.transaction.TransactionWatch;
 import java.lang.annotation.Annotation;
 import java.util.List;
 import java.util.Optional;

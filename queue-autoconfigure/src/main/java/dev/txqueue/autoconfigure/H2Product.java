@@ -1,8 +1,8 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.store.Dialect;
-import dev.txqueue.store.H2Dialect;
+import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.h2.H2Dialect;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import org.flywaydb.core.Flyway;

@@ -1,9 +1,9 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.relay.Feed;
-import dev.txqueue.relay.Intake;
-import dev.txqueue.relay.Wire;
+import dev.txqueue.internal.broker.Feed;
+import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.inbox.Intake;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -29,7 +29,7 @@ public record InboxProperties(
         @DefaultValue("250") int batchSize) {
 
     /** The largest prefetch that AMQP can ask for. */
-    private static final int LARGEST_BATCH = 65_535;
+    private static final int MAX_BATCH = 65_535;
 
     public InboxProperties {
         kafkaTopic = Setting.text(kafkaTopic);
@@ -45,8 +45,8 @@ public record InboxProperties(
         Setting.check(
                 prefix + ".batch-size",
                 batchSize,
-                batchSize > 0 && batchSize <= LARGEST_BATCH,
-                "must be between 1 and " + LARGEST_BATCH);
+                batchSize > 0 && batchSize <= MAX_BATCH,
+                "must be between 1 and " + MAX_BATCH);
         Callable<Feed> connect;
         if (kafkaTopic != null && rabbitQueue == null) {
             connect = clients.kafka(prefix).feed(queue, kafkaTopic, kafkaGroup, batchSize);

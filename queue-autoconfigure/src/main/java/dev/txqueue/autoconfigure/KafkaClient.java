@@ -1,11 +1,11 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.relay.Feed;
-import dev.txqueue.relay.KafkaFeed;
-import dev.txqueue.relay.KafkaPublisher;
-import dev.txqueue.relay.KafkaSettings;
-import dev.txqueue.relay.Publisher;
+import dev.txqueue.internal.broker.Feed;
+import dev.txqueue.internal.broker.Publisher;
+import dev.txqueue.internal.broker.kafka.KafkaFeed;
+import dev.txqueue.internal.broker.kafka.KafkaPublisher;
+import dev.txqueue.internal.broker.kafka.KafkaSettings;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;

@@ -1,8 +1,8 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.store.Dialect;
-import dev.txqueue.store.MySqlDialect;
+import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.mysql.MySqlDialect;
 import java.sql.Connection;
 import java.util.Map;
 import org.flywaydb.core.Flyway;

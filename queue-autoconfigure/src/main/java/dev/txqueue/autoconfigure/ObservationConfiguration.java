@@ -1,13 +1,13 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.observation.DepthSampler;
-import dev.txqueue.observation.Monitor;
-import dev.txqueue.observation.NoSecondTimers;
-import dev.txqueue.observation.QueueMeters;
-import dev.txqueue.observation.Traces;
-import dev.txqueue.relay.Relays;
-import dev.txqueue.store.Store;
-import dev.txqueue.worker.Workers;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.loop.FindingSource;
+import dev.txqueue.internal.observation.DepthSampler;
+import dev.txqueue.internal.observation.Monitor;
+import dev.txqueue.internal.observation.NoSecondTimers;
+import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.observation.Traces;
+import dev.txqueue.internal.worker.Workers;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.ObservationHandler;
@@ -46,20 +46,20 @@ class ObservationConfiguration {
             QueueMeters meters,
             DepthSampler sampler,
             ObjectProvider<Workers> provider,
-            ObjectProvider<Relays> relayProvider,
+            ObjectProvider<FindingSource> sources,
             TxQueueProperties properties) {
         // Looked up late, not injected: Spring would stop a dependent bean first, whatever its phase.
         Supplier<List<Workers>> workers =
                 SingletonSupplier.of(() -> provider.stream().toList())::obtain;
-        Supplier<List<Relays>> relays =
-                SingletonSupplier.of(() -> relayProvider.stream().toList())::obtain;
+        Supplier<List<FindingSource>> parts =
+                SingletonSupplier.of(() -> sources.stream().toList())::obtain;
         Monitor.Watched watched = new Monitor.Watched(
                 () -> workers.get().stream()
                         .flatMap(it -> it.queues().stream())
                         .sorted()
                         .toList(),
                 () -> workers.get().stream().flatMap(it -> it.status().stream()).toList(),
-                () -> relays.get().stream().flatMap(Relays::findings).toList(),
+                () -> parts.get().stream().flatMap(FindingSource::findings),
                 Workers.PHASE);
         return new Monitor(store, meters, sampler, watched, properties.metrics().sampleInterval());
     }

@@ -3,7 +3,7 @@ package dev.txqueue.autoconfigure;
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.PayloadCodec;
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.payload.Codecs;
+import dev.txqueue.internal.payload.Codecs;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;

@@ -1,8 +1,8 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.store.Dialect;
-import dev.txqueue.store.PostgresDialect;
+import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.postgres.PostgresDialect;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;

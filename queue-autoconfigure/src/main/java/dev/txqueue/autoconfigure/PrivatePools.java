@@ -5,8 +5,8 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.Credentials;
 import com.zaxxer.hikari.util.DriverDataSource;
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.store.Connections;
-import dev.txqueue.store.Sessions;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.pool.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.OptionalInt;
@@ -23,10 +23,10 @@ import org.springframework.jdbc.support.JdbcUtils;
 final class PrivatePools implements AutoCloseable {
 
     private static final int SIDE_CONNECTIONS = 6;
-    private static final int FEWEST_SIDE_CONNECTIONS = 2;
+    private static final int MIN_SIDE_CONNECTIONS = 2;
     private static final int USUAL_POOL_SIZE = 10;
     /** The private pools at their smallest, a transactional listener, and one for the rest of the application. */
-    private static final int SMALLEST_LENDER = Connections.WORKER_THREADS + FEWEST_SIDE_CONNECTIONS + 2;
+    private static final int MIN_LENDER = Connections.WORKER_THREADS + MIN_SIDE_CONNECTIONS + 2;
 
     private static final long IDLE_MILLIS = 30_000;
     private static final long VALIDATION_MILLIS = 1000;
@@ -45,7 +45,7 @@ final class PrivatePools implements AutoCloseable {
         if (hikari(application) == null && poolSize.isPresent()) {
             checkCanLend(left);
             int spare = left / 2 - Connections.WORKER_THREADS;
-            sideConnections = Math.max(FEWEST_SIDE_CONNECTIONS, Math.min(spare, SIDE_CONNECTIONS));
+            sideConnections = Math.max(MIN_SIDE_CONNECTIONS, Math.min(spare, SIDE_CONNECTIONS));
             left -= Connections.WORKER_THREADS + sideConnections;
         }
         transactionSlots = Math.max(1, left / 2);
@@ -73,11 +73,11 @@ final class PrivatePools implements AutoCloseable {
     }
 
     private static void checkCanLend(int poolSize) {
-        if (poolSize < SMALLEST_LENDER) {
+        if (poolSize < MIN_LENDER) {
             throw new TxQueueSetupException(
                     "The connection pool holds only %d connections, and TxQueue borrows its own from any pool but Hikari."
                             .formatted(poolSize),
-                    "Raise the pool's size to at least %d, or use Hikari.".formatted(SMALLEST_LENDER));
+                    "Raise the pool's size to at least %d, or use Hikari.".formatted(MIN_LENDER));
         }
     }
 

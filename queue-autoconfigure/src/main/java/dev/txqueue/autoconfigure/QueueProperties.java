@@ -2,9 +2,9 @@ package dev.txqueue.autoconfigure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.txqueue.policy.QueuePolicy;
-import dev.txqueue.policy.RateLimit;
-import dev.txqueue.policy.RetryPolicy;
+import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.policy.RateLimit;
+import dev.txqueue.internal.policy.RetryPolicy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.relay.Feed;
-import dev.txqueue.relay.Publisher;
-import dev.txqueue.relay.RabbitFeed;
-import dev.txqueue.relay.RabbitPublisher;
+import dev.txqueue.internal.broker.Feed;
+import dev.txqueue.internal.broker.Publisher;
+import dev.txqueue.internal.broker.rabbit.RabbitFeed;
+import dev.txqueue.internal.broker.rabbit.RabbitPublisher;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Objects;

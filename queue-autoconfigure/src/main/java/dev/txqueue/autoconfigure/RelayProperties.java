@@ -3,8 +3,8 @@ package dev.txqueue.autoconfigure;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.relay.Publisher;
-import dev.txqueue.relay.Route;
+import dev.txqueue.internal.broker.Publisher;
+import dev.txqueue.internal.relay.Route;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.txqueue.autoconfigure;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.store.Dialect;
+import dev.txqueue.internal.store.Dialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;

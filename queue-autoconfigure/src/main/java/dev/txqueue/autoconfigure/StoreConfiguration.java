@@ -1,11 +1,11 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.policy.QueuePolicies;
-import dev.txqueue.store.Connections;
-import dev.txqueue.store.Dialect;
-import dev.txqueue.store.Rig;
-import dev.txqueue.store.Store;
-import dev.txqueue.store.TransactionWatch;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.TestHooks;
+import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.pool.Connections;
+import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.transaction.TransactionWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
@@ -59,12 +59,12 @@ class StoreConfiguration {
             QueuePolicies policies,
             DataSourceChoice choice,
             PrivatePools pools,
-            ObjectProvider<Rig> rig)
+            ObjectProvider<TestHooks> hooks)
             throws SQLException {
         Dialect dialect = new SchemaSetup(pools, properties).run();
         String routedUrl = choice.isRouted() ? url(pools.side) : null;
         Connections connections = new Connections(choice.transactional(), routedUrl, pools.worker, pools.side);
-        return Store.open(dialect, properties.schema().name(), connections, policies, rig.getIfAvailable());
+        return Store.open(dialect, properties.schema().name(), connections, policies, hooks.getIfAvailable());
     }
 
     private static String url(DataSource dataSource) throws SQLException {

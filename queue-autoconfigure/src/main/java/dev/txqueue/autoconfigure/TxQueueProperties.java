@@ -1,7 +1,7 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.policy.QueuePolicies;
-import dev.txqueue.policy.QueuePolicy;
+import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.policy.QueuePolicy;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,13 +32,13 @@ public record TxQueueProperties(
         @DefaultValue("8MB") DataSize maxPayloadSize) {
 
     /** Half of what PostgreSQL can return of one value as text. */
-    private static final DataSize LARGEST_PAYLOAD = DataSize.ofMegabytes(256);
+    private static final DataSize MAX_PAYLOAD = DataSize.ofMegabytes(256);
 
     public TxQueueProperties {
         Setting.check(
                 "txqueue.max-payload-size",
                 maxPayloadSize,
-                maxPayloadSize.toBytes() > 0 && maxPayloadSize.compareTo(LARGEST_PAYLOAD) <= 0,
+                maxPayloadSize.toBytes() > 0 && maxPayloadSize.compareTo(MAX_PAYLOAD) <= 0,
                 "must be between 1B and 256MB");
     }
 

@@ -4,12 +4,12 @@ import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueReceiver;
-import dev.txqueue.web.Gate;
-import dev.txqueue.web.Operations;
-import dev.txqueue.web.Site;
-import dev.txqueue.web.SpringSecurityUsers;
-import dev.txqueue.web.TxQueueServlet;
-import dev.txqueue.web.Users;
+import dev.txqueue.internal.web.Authenticator;
+import dev.txqueue.internal.web.Operations;
+import dev.txqueue.internal.web.RequestRouter;
+import dev.txqueue.internal.web.SpringSecurityUsers;
+import dev.txqueue.internal.web.TxQueueServlet;
+import dev.txqueue.internal.web.Users;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -36,9 +36,9 @@ class WebConfiguration {
 
     /** Not an error: the same settings may also start a worker, or a test, that has no server. */
     @Bean
-    SmartInitializingSingleton txQueueWebCheck(ObjectProvider<Gate> gate) {
+    SmartInitializingSingleton txQueueWebCheck(ObjectProvider<Authenticator> gate) {
         return () -> {
-            Gate found = gate.getIfAvailable();
+            Authenticator found = gate.getIfAvailable();
             if (found == null) {
                 log.warn("txqueue.web is switched on, but serves nothing: this is not a servlet web application");
             } else if (found.isClosed()) {
@@ -52,7 +52,7 @@ class WebConfiguration {
     static class InServletContainer {
 
         @Bean
-        Gate txQueueGate(TxQueueProperties properties, ObjectProvider<Users> users) {
+        Authenticator txQueueGate(TxQueueProperties properties, ObjectProvider<Users> users) {
             return properties.web().access().gate(users.getIfAvailable(() -> Users.NONE));
         }
 
@@ -68,15 +68,15 @@ class WebConfiguration {
         }
 
         @Bean
-        Site txQueueSite(Gate gate, Operations operations, TxQueueProperties properties) {
-            return new Site(
+        RequestRouter txQueueSite(Authenticator gate, Operations operations, TxQueueProperties properties) {
+            return new RequestRouter(
                     gate, operations, properties.web().api(), properties.web().dashboard());
         }
 
         /** The server asks for this before the application's beans exist, so it must not pull them in. */
         @Bean
         ServletRegistrationBean<TxQueueServlet> txQueueServlet(
-                TxQueueProperties properties, ObjectProvider<Site> site) {
+                TxQueueProperties properties, ObjectProvider<RequestRouter> site) {
             return new ServletRegistrationBean<>(
                     new TxQueueServlet(site::getObject), properties.web().path() + "/*");
         }

@@ -1,10 +1,10 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.web.Gate;
-import dev.txqueue.web.Right;
-import dev.txqueue.web.Token;
-import dev.txqueue.web.Users;
+import dev.txqueue.internal.web.Authenticator;
+import dev.txqueue.internal.web.Right;
+import dev.txqueue.internal.web.Token;
+import dev.txqueue.internal.web.Users;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,7 +45,7 @@ public record WebProperties(
             @DefaultValue Map<String, TokenProperties> tokens) {
 
         /** Checked here and not while binding, where a failure's report would quote the secret. */
-        Gate gate(Users users) {
+        Authenticator gate(Users users) {
             List<Token> checked = tokens.entrySet().stream()
                     .map(token -> token.getValue().named(token.getKey()))
                     .toList();
@@ -53,7 +53,7 @@ public record WebProperties(
                 throw new TxQueueSetupException(
                         "Two of txqueue.web.access.tokens have the same secret.", "Give each its own.");
             }
-            return new Gate(checked, users, authorities, loopback);
+            return new Authenticator(checked, users, authorities, loopback);
         }
     }
 

@@ -1,14 +1,14 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.listener.Listeners;
-import dev.txqueue.observation.QueueMeters;
-import dev.txqueue.schedule.CronScheduler;
-import dev.txqueue.store.Store;
-import dev.txqueue.worker.Endpoint;
-import dev.txqueue.worker.Engine;
-import dev.txqueue.worker.WorkerSettings;
-import dev.txqueue.worker.Workers;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.schedule.CronScheduler;
+import dev.txqueue.internal.worker.WorkerSettings;
+import dev.txqueue.internal.worker.Workers;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +33,7 @@ class WorkerConfiguration {
     /** Decoded payloads take several times their stored size. */
     private static final int HEAP_SHARE = 16;
 
-    private static final long MOST_BYTES = 256 << 20;
+    private static final long MAX_BYTES = 256 << 20;
 
     @Bean
     Workers txQueueWorkers(
@@ -46,7 +46,7 @@ class WorkerConfiguration {
                 properties.worker().pollInterval(),
                 properties.worker().shutdownTimeout(),
                 pools.transactionSlots,
-                Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MOST_BYTES),
+                Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MAX_BYTES),
                 Threading.VIRTUAL.isActive(environment));
         return new Workers(
                 engine,

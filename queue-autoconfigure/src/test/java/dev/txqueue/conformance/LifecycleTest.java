@@ -14,7 +14,7 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.NodeLog;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.conformance.fixture.Recorder;
-import dev.txqueue.store.Store;
+import dev.txqueue.internal.Store;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;

@@ -9,7 +9,7 @@ import dev.txqueue.conformance.fixture.Application;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.databases.TestDatabase;
-import dev.txqueue.store.Store;
+import dev.txqueue.internal.Store;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

@@ -13,11 +13,11 @@ import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
-import dev.txqueue.store.Settlement;
-import dev.txqueue.store.Settlements;
-import dev.txqueue.store.Store;
-import dev.txqueue.store.StoredMessage;
-import dev.txqueue.store.Verdict;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.Settlement;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.store.Settler;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -114,10 +114,10 @@ class KeyRacesTest {
 
         node.transaction().executeWithoutResult(open -> {
             assertThat(reminder.send("again").duplicate()).isTrue();
-            assertThat(settleAsCancelled(id)).containsExactly(Settlements.Result.BUSY);
+            assertThat(settleAsCancelled(id)).containsExactly(Settler.Result.BUSY);
         });
 
-        assertThat(settleAsCancelled(id)).containsExactly(Settlements.Result.CANCELLED);
+        assertThat(settleAsCancelled(id)).containsExactly(Settler.Result.CANCELLED);
         assertThat(reminder.send("anew").duplicate()).isFalse();
     }
 
@@ -152,12 +152,12 @@ class KeyRacesTest {
         });
     }
 
-    private List<Settlements.Result> settleAsCancelled(long id) {
+    private List<Settler.Result> settleAsCancelled(long id) {
         Store store = node.bean(Store.class);
         long token = cluster.longs("SELECT lease_token FROM ${t}message").get(0);
         return store.worker().transact(session -> {
             StoredMessage message = store.leases().find(session, id, token).orElseThrow();
-            return store.settlements().apply(session, List.of(new Settlement(message, 0, new Verdict.Cancel())));
+            return store.settler().apply(session, List.of(new Settlement(message, 0, new Outcome.Cancel())));
         });
     }
 

@@ -15,7 +15,7 @@ import dev.txqueue.QueueSummary;
 import dev.txqueue.conformance.fixture.Application;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.databases.TestDatabase;
-import dev.txqueue.store.ScanPlace;
+import dev.txqueue.internal.store.admin.ScanPlace;
 import io.micrometer.core.instrument.Measurement;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

@@ -20,7 +20,7 @@ class ArchitectureTest {
 
     @Test
     void sendingAndWorkingAreIndependent() {
-        slices().matching("dev.txqueue.(send|worker)..")
+        slices().matching("dev.txqueue.internal.(send|worker)..")
                 .should()
                 .notDependOnEachOther()
                 .check(ENGINE);

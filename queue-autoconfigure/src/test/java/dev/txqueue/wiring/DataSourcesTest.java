@@ -17,7 +17,7 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.databases.TestDatabase;
-import dev.txqueue.store.Connections;
+import dev.txqueue.internal.pool.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -12,7 +12,7 @@ import dev.txqueue.databases.PostgresServer;
 import dev.txqueue.databases.TcpProxy;
 import dev.txqueue.databases.TcpProxy.Loss;
 import dev.txqueue.databases.TestDatabase;
-import dev.txqueue.store.Store;
+import dev.txqueue.internal.Store;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;

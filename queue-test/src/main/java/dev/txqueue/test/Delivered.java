@@ -1,9 +1,9 @@
 package dev.txqueue.test;
 
-import dev.txqueue.observation.Outcome;
-import dev.txqueue.store.StoredMessage;
-import dev.txqueue.store.Verdict;
-import dev.txqueue.worker.InlineWorker;
+import dev.txqueue.internal.delivery.InlineWorker;
+import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.observation.OutcomeTag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,16 +16,16 @@ public record Delivered(
         String queue,
         @Nullable String type,
         int attempt,
-        Outcome outcome,
+        OutcomeTag outcome,
         @Nullable String error) {
 
     static Delivered of(InlineWorker.Settled settled) {
         StoredMessage message = settled.settlement().message();
-        Verdict verdict = settled.settlement().verdict();
-        String error = verdict instanceof Verdict.Retry retry
+        Outcome outcome = settled.settlement().outcome();
+        String error = outcome instanceof Outcome.Retry retry
                 ? retry.failure().summary()
-                : verdict instanceof Verdict.Bury bury ? bury.failure().summary() : null;
+                : outcome instanceof Outcome.Bury bury ? bury.failure().summary() : null;
         return new Delivered(
-                message.id(), message.queue(), message.type(), message.attempts() + 1, settled.outcome(), error);
+                message.id(), message.queue(), message.type(), message.attempts() + 1, settled.tag(), error);
     }
 }

@@ -1,18 +1,18 @@
 package dev.txqueue.test;
 
-import dev.txqueue.observation.Outcome;
-import dev.txqueue.store.Leasing;
-import dev.txqueue.store.Micros;
-import dev.txqueue.store.Position;
-import dev.txqueue.store.Settlement;
-import dev.txqueue.store.Store;
-import dev.txqueue.store.StoredMessage;
-import dev.txqueue.store.Throttle;
-import dev.txqueue.store.Verdict;
-import dev.txqueue.worker.Endpoint;
-import dev.txqueue.worker.Engine;
-import dev.txqueue.worker.Handler;
-import dev.txqueue.worker.InlineWorker;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.delivery.Handler;
+import dev.txqueue.internal.delivery.InlineWorker;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.Settlement;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.Throttle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -118,14 +118,14 @@ final class Drain {
 
     private void note(InlineWorker.Settled settled, long leasedAt) {
         long id = settled.settlement().message().id();
-        Verdict verdict = settled.settlement().verdict();
-        long delay = verdict instanceof Verdict.Retry retry
+        Outcome outcome = settled.settlement().outcome();
+        long delay = outcome instanceof Outcome.Retry retry
                 ? retry.delay()
-                : verdict instanceof Verdict.Defer defer ? defer.delay() : 0;
+                : outcome instanceof Outcome.Defer defer ? defer.delay() : 0;
         if (delay > 0) {
             scene.postponed().put(id, leasedAt + delay);
         }
-        if (settled.outcome() == Outcome.ACKED || settled.outcome() == Outcome.EXPIRED) {
+        if (settled.tag() == OutcomeTag.ACKED || settled.tag() == OutcomeTag.EXPIRED) {
             scene.sent().ended(id);
         }
         delivered.add(Delivered.of(settled));
@@ -134,9 +134,9 @@ final class Drain {
     private void releaseParked() {
         for (int from = 0; from < parked.size(); from += RELEASED_AT_ONCE) {
             List<Settlement> releases = parked.subList(from, Math.min(parked.size(), from + RELEASED_AT_ONCE)).stream()
-                    .map(message -> new Settlement(message, 0, new Verdict.Release()))
+                    .map(message -> new Settlement(message, 0, new Outcome.Release()))
                     .toList();
-            store.side().change(session -> store.settlements().apply(session, releases));
+            store.side().change(session -> store.settler().apply(session, releases));
         }
     }
 }

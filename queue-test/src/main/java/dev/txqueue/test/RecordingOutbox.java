@@ -8,10 +8,10 @@ import dev.txqueue.Outbox;
 import dev.txqueue.PayloadCodec;
 import dev.txqueue.RequestFailedException;
 import dev.txqueue.SendResult;
-import dev.txqueue.payload.Codecs;
-import dev.txqueue.payload.PayloadType;
-import dev.txqueue.send.Address;
-import dev.txqueue.send.Dispatcher;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.PayloadType;
+import dev.txqueue.internal.send.DestinationOptions;
+import dev.txqueue.internal.send.Dispatcher;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,12 +51,12 @@ public final class RecordingOutbox implements Outbox, SentMessages {
 
     @Override
     public Destination queue(String name) {
-        return Address.queue(recorder, name);
+        return DestinationOptions.queue(recorder, name);
     }
 
     @Override
     public Destination topic(String name) {
-        return Address.topic(recorder, name);
+        return DestinationOptions.topic(recorder, name);
     }
 
     @Override
@@ -98,10 +98,10 @@ public final class RecordingOutbox implements Outbox, SentMessages {
                 .findFirst();
     }
 
-    private synchronized SentMessage encode(Address address, Object payload) {
+    private synchronized SentMessage encode(DestinationOptions address, Object payload) {
         PayloadType type = PayloadType.of(payload.getClass());
-        Address.Timing timing = address.timing();
-        Address.Keys keys = address.keys();
+        DestinationOptions.Timing timing = address.timing();
+        DestinationOptions.Keys keys = address.keys();
         Duration delay = timing.at() != null
                 ? Duration.between(Instant.now(), timing.at())
                 : Objects.requireNonNullElse(timing.delay(), Duration.ZERO);
@@ -132,7 +132,7 @@ public final class RecordingOutbox implements Outbox, SentMessages {
     private final class Recorder implements Dispatcher {
 
         @Override
-        public List<SendResult> send(Address address, List<?> payloads) {
+        public List<SendResult> send(DestinationOptions address, List<?> payloads) {
             // All or none: every payload is encoded before the first is kept.
             List<SentMessage> messages =
                     payloads.stream().map(payload -> encode(address, payload)).toList();
@@ -141,7 +141,8 @@ public final class RecordingOutbox implements Outbox, SentMessages {
 
         @Override
         @SuppressWarnings("NullAway") // a listener that returns nothing replies with null
-        public <T> CompletableFuture<T> request(Address address, Object payload, Class<T> replyType, Duration timeout) {
+        public <T> CompletableFuture<T> request(
+                DestinationOptions address, Object payload, Class<T> replyType, Duration timeout) {
             SentMessage request = encode(address, payload);
             keep(request);
             Function<SentMessage, ?> answer = answers.get(address.name());

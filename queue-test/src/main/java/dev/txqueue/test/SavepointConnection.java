@@ -11,17 +11,17 @@ import org.jspecify.annotations.Nullable;
 /** Looks like a connection of its own, but commits and rolls back only to a savepoint of the test's. */
 final class SavepointConnection implements InvocationHandler {
 
-    private final Loan loan;
-    private Loan.Mark mark;
+    private final SharedConnection loan;
+    private SharedConnection.Mark mark;
     private boolean autoCommit = true;
     private boolean closed;
 
-    private SavepointConnection(Loan loan) throws SQLException {
+    private SavepointConnection(SharedConnection loan) throws SQLException {
         this.loan = loan;
         this.mark = loan.mark();
     }
 
-    static Connection of(Loan loan) throws SQLException {
+    static Connection of(SharedConnection loan) throws SQLException {
         return (Connection) Proxy.newProxyInstance(
                 SavepointConnection.class.getClassLoader(),
                 new Class<?>[] {Connection.class},

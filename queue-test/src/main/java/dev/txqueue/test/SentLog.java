@@ -1,7 +1,7 @@
 package dev.txqueue.test;
 
-import dev.txqueue.payload.Codecs;
-import dev.txqueue.store.Session;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.payload.Codecs;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

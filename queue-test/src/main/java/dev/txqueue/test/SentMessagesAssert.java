@@ -10,7 +10,7 @@ import org.assertj.core.api.AbstractAssert;
 /** Assertions on what a test has sent. Each failure lists all of it. */
 public final class SentMessagesAssert extends AbstractAssert<SentMessagesAssert, SentMessages> {
 
-    private static final int MOST_LISTED = 50;
+    private static final int MAX_LISTED = 50;
 
     SentMessagesAssert(SentMessages actual) {
         super(actual, SentMessagesAssert.class);
@@ -69,10 +69,10 @@ public final class SentMessagesAssert extends AbstractAssert<SentMessagesAssert,
         List<SentMessage> sent = actual.sent();
         String list = sent.stream()
                 .sorted(Comparator.comparing(message -> !message.destination().equals(listedFirst)))
-                .limit(MOST_LISTED)
+                .limit(MAX_LISTED)
                 .map(message -> "\n  " + message)
                 .collect(Collectors.joining());
-        String rest = sent.size() > MOST_LISTED ? "\n  and " + (sent.size() - MOST_LISTED) + " more" : "";
+        String rest = sent.size() > MAX_LISTED ? "\n  and " + (sent.size() - MAX_LISTED) + " more" : "";
         return failure("%nExpected %s. %s", expected, sent.isEmpty() ? "Nothing was sent." : "Sent:" + list + rest);
     }
 }

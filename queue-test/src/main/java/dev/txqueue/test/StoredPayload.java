@@ -2,9 +2,9 @@ package dev.txqueue.test;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import dev.txqueue.JsonPayloadCodec;
-import dev.txqueue.payload.Codecs;
-import dev.txqueue.payload.Encoded;
-import dev.txqueue.payload.PayloadType;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.payload.PayloadType;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ record StoredPayload(Codecs codecs, @Nullable String type, Encoded encoded) {
 
     private static final List<Class<?>> TAKE_ANYTHING =
             List.of(String.class, byte[].class, Object.class, JsonNode.class, Map.class);
-    private static final int LONGEST_TEXT = 500;
+    private static final int MAX_TEXT = 500;
 
     /** Empty if a listener's parameter of this class would not get it. */
     <T> Optional<T> as(Class<T> wanted) {
@@ -69,7 +69,7 @@ record StoredPayload(Codecs codecs, @Nullable String type, Encoded encoded) {
         } catch (RuntimeException notText) {
             text = encoded.bytes().length + " bytes of " + encoded.codec();
         }
-        return (type == null ? "" : type + " ") + StringUtils.truncate(text, LONGEST_TEXT);
+        return (type == null ? "" : type + " ") + StringUtils.truncate(text, MAX_TEXT);
     }
 
     private static Stream<Class<?>> withSubtypes(Class<?> type) {

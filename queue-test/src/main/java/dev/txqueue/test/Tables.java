@@ -2,11 +2,11 @@ package dev.txqueue.test;
 
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Priority;
-import dev.txqueue.payload.Codecs;
-import dev.txqueue.payload.Encoded;
-import dev.txqueue.payload.Headers;
-import dev.txqueue.store.Micros;
-import dev.txqueue.store.Session;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.payload.Headers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;

@@ -3,9 +3,9 @@ package dev.txqueue.test;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.autoconfigure.DataSourceChoice;
 import dev.txqueue.autoconfigure.TxQueueAutoConfiguration;
-import dev.txqueue.listener.Listeners;
-import dev.txqueue.worker.Engine;
-import dev.txqueue.worker.Workers;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.worker.Workers;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ApplicationContext;
@@ -16,19 +16,19 @@ import org.springframework.context.annotation.Bean;
 public final class TxQueueTestAutoConfiguration {
 
     @Bean
-    static Lender txQueueLender() {
-        return new Lender();
+    static ConnectionSharing txQueueLender() {
+        return new ConnectionSharing();
     }
 
     @Bean
-    TestRig txQueueRig(Lender lender) {
-        return new TestRig(lender);
+    KitHooks txQueueRig(ConnectionSharing lender) {
+        return new KitHooks(lender);
     }
 
     @Bean
     TxQueueTester txQueueTester(
-            TestRig rig,
-            Lender lender,
+            KitHooks hooks,
+            ConnectionSharing lender,
             ObjectProvider<Engine> engines,
             ObjectProvider<Workers> workers,
             ApplicationContext context) {
@@ -44,6 +44,6 @@ public final class TxQueueTestAutoConfiguration {
                     "Remove one of the two.");
         }
         return new TxQueueTester(
-                engine, context.getBean(Listeners.class), context.getBean(DataSourceChoice.class), rig, lender);
+                engine, context.getBean(Listeners.class), context.getBean(DataSourceChoice.class), hooks, lender);
     }
 }

@@ -2,16 +2,16 @@ package dev.txqueue.test;
 
 import dev.txqueue.Limits;
 import dev.txqueue.autoconfigure.DataSourceChoice;
-import dev.txqueue.listener.Listeners;
-import dev.txqueue.observation.Outcome;
-import dev.txqueue.schedule.CronSchedule;
-import dev.txqueue.schedule.Ticker;
-import dev.txqueue.store.Micros;
-import dev.txqueue.store.Schedules;
-import dev.txqueue.store.Session;
-import dev.txqueue.store.Store;
-import dev.txqueue.worker.Endpoint;
-import dev.txqueue.worker.Engine;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.internal.schedule.CronSchedule;
+import dev.txqueue.internal.schedule.Ticker;
+import dev.txqueue.internal.store.schedule.Schedules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -33,19 +33,20 @@ public final class TxQueueTester implements SentMessages {
     private final Store store;
     private final Listeners listeners;
     private final DataSourceChoice choice;
-    private final TestRig rig;
-    private final Lender lender;
+    private final KitHooks hooks;
+    private final ConnectionSharing lender;
     private final AtomicBoolean draining = new AtomicBoolean();
     private volatile @Nullable Scene scene;
     /** The time up to which cron has been looked at. */
     private long tickedUntil;
 
-    TxQueueTester(Engine engine, Listeners listeners, DataSourceChoice choice, TestRig rig, Lender lender) {
+    TxQueueTester(
+            Engine engine, Listeners listeners, DataSourceChoice choice, KitHooks hooks, ConnectionSharing lender) {
         this.engine = engine;
         this.store = engine.store();
         this.listeners = listeners;
         this.choice = choice;
-        this.rig = rig;
+        this.hooks = hooks;
         this.lender = lender;
     }
 
@@ -91,10 +92,10 @@ public final class TxQueueTester implements SentMessages {
      */
     public void advance(Duration duration) {
         Scene current = scene();
-        Duration total = rig.offset().plus(Limits.duration("The time to advance by", duration));
+        Duration total = hooks.offset().plus(Limits.duration("The time to advance by", duration));
         Limits.duration("The time that one test advances by", total);
         checkWritable("advance");
-        rig.setOffset(total);
+        hooks.setOffset(total);
         tickedUntil = inTestsTransaction(session -> {
             expire(session, current);
             listeners.schedules().forEach(cron -> tick(session, cron, tickedUntil, current.tables()));
@@ -110,7 +111,7 @@ public final class TxQueueTester implements SentMessages {
 
     void begin(int maxFollowUps) {
         end();
-        Tables tables = store.side().transact(session -> new Tables(session, rig.tablePrefix()));
+        Tables tables = store.side().transact(session -> new Tables(session, hooks.tablePrefix()));
         scene = new Scene(tables, new SentLog(tables, engine.codecs()), new HashMap<>(), maxFollowUps);
         // This sends no tick. It stores the schedules, where QueueAdmin looks for them.
         tickedUntil = store.side().transact(session -> {
@@ -122,7 +123,7 @@ public final class TxQueueTester implements SentMessages {
     void end() {
         Scene ending = scene;
         scene = null;
-        rig.setOffset(Duration.ZERO);
+        hooks.setOffset(Duration.ZERO);
         if (ending != null) {
             store.side().change(ending.tables()::restore);
         }
@@ -145,7 +146,7 @@ public final class TxQueueTester implements SentMessages {
         stale.forEach(current.sent()::ended);
         store.endings()
                 .expire(session, stale)
-                .forEach(queue -> engine.meters().of(queue).handled(Outcome.EXPIRED));
+                .forEach(queue -> engine.meters().of(queue).handled(OutcomeTag.EXPIRED));
     }
 
     /** The stored schedule may be from any earlier run, so it is first set to where this test stood. */

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.Outbox;
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.TestHooks;
+import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.internal.schedule.CronScheduler;
+import dev.txqueue.internal.worker.Workers;
 import dev.txqueue.kit.Office.Write;
-import dev.txqueue.observation.Outcome;
-import dev.txqueue.schedule.CronScheduler;
-import dev.txqueue.store.Rig;
 import dev.txqueue.test.Delivered;
 import dev.txqueue.test.TxQueueTester;
-import dev.txqueue.worker.Workers;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -85,7 +85,7 @@ class WholeApplicationTest extends TesterContract {
         new TransactionTemplate(manager).executeWithoutResult(status -> {
             outbox.send("notes", new Write("a"));
             assertThat(tester.sent("notes", Write.class)).hasSize(1);
-            assertThat(tester.drain()).extracting(Delivered::outcome).containsExactly(Outcome.ACKED);
+            assertThat(tester.drain()).extracting(Delivered::outcome).containsExactly(OutcomeTag.ACKED);
             status.setRollbackOnly();
         });
 
@@ -118,7 +118,7 @@ class WholeApplicationTest extends TesterContract {
                 .properties(TestDatabase.create().properties())
                 .run()) {
             assertThat(plain.getBeanNamesForType(TxQueueTester.class)).isEmpty();
-            assertThat(plain.getBeanNamesForType(Rig.class)).isEmpty();
+            assertThat(plain.getBeanNamesForType(TestHooks.class)).isEmpty();
             assertThat(plain.getBean(DataSource.class)).isExactlyInstanceOf(HikariDataSource.class);
             assertThat(plain.getBean(Workers.class).isRunning()).isTrue();
         }

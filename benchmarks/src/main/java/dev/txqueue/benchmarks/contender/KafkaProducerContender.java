@@ -2,8 +2,8 @@ package dev.txqueue.benchmarks.contender;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.txqueue.relay.KafkaSettings;
-import dev.txqueue.relay.Wire;
+import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.kafka.KafkaSettings;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;

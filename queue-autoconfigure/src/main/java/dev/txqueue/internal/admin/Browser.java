@@ -1,0 +1,97 @@
+package dev.txqueue.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.DeadLetterGroups;
+import dev.txqueue.MessageFilter;
+import dev.txqueue.MessagePage;
+import dev.txqueue.MessageState;
+import dev.txqueue.MessageSummary;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.store.admin.ErrorPattern;
+import dev.txqueue.internal.store.admin.MessageScan;
+import dev.txqueue.internal.store.admin.MessageScan.Hit;
+import dev.txqueue.internal.store.admin.MessageScan.Window;
+import dev.txqueue.internal.store.admin.ScanPlace;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and groups messages, and never reads more than a fixed number of rows to do it. */
+final class Browser {
+
+    private static final int MAX_ROWS = 20_000;
+    private static final int WINDOW = 500;
+    private static final int MAX_GROUPS = 200;
+
+    private final Sessions sessions;
+
+    Browser(Sessions sessions) {
+        this.sessions = sessions;
+    }
+
+    MessagePage page(MessageFilter filter, @Nullable String cursor, int limit) {
+        // One more than the page holds shows whether another follows.
+        Window found = collect(filter, cursor == null ? ScanPlace.START : ScanPlace.ofCursor(cursor), limit + 1);
+        ScanPlace next =
+                found.hits().size() > limit ? found.hits().get(limit - 1).place() : found.next();
+        return new MessagePage(
+                found.hits().stream().limit(limit).map(Hit::message).toList(), next == null ? null : next.cursor());
+    }
+
+    DeadLetterGroups groups(String queue) {
+        Window found = collect(MessageFilter.inQueue(queue).withState(MessageState.DEAD), ScanPlace.START, MAX_ROWS);
+        List<DeadLetterGroups.Group> groups = found.hits().stream()
+                .collect(Collectors.groupingBy(
+                        hit -> ErrorPattern.of(hit.message()), LinkedHashMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(letters -> group(letters.getKey(), letters.getValue()))
+                .sorted(Comparator.comparingLong(DeadLetterGroups.Group::count).reversed())
+                .toList();
+        return new DeadLetterGroups(
+                groups.stream().limit(MAX_GROUPS).toList(), found.next() == null && groups.size() <= MAX_GROUPS);
+    }
+
+    private Window collect(MessageFilter filter, ScanPlace from, int wanted) {
+        MessageScan scan = MessageScan.quickest(filter);
+        return sessions.transact(session -> {
+            List<Hit> hits = new ArrayList<>();
+            int read = 0;
+            ScanPlace place = from;
+            while (place != null && hits.size() < wanted && read < MAX_ROWS) {
+                boolean allMatched = read == hits.size();
+                Window window = scan.read(session, place, allMatched ? Math.min(wanted - read, WINDOW) : WINDOW);
+                hits.addAll(window.hits());
+                read += window.read();
+                place = window.next();
+            }
+            return new Window(hits, read, place);
+        });
+    }
+
+    private static DeadLetterGroups.Group group(ErrorPattern pattern, List<Hit> hits) {
+        List<MessageSummary> letters = hits.stream().map(Hit::message).toList();
+        MessageSummary first = Collections.min(letters, Comparator.comparing(Browser::diedAt));
+        MessageSummary last = Collections.max(letters, Comparator.comparing(Browser::diedAt));
+        return new DeadLetterGroups.Group(
+                pattern.id(),
+                pattern.reason(),
+                ErrorPattern.common(
+                        letters.stream().map(ErrorPattern::firstLine).toList()),
+                letters.size(),
+                hits.stream().filter(Hit::holdsKey).count(),
+                last.id(),
+                diedAt(first),
+                diedAt(last));
+    }
+
+    private static Instant diedAt(MessageSummary letter) {
+        return requireNonNull(letter.endedAt());
+    }
+}

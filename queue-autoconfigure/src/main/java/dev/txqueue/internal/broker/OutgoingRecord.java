@@ -1,0 +1,19 @@
+package dev.txqueue.internal.broker;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as it goes to a broker.
+ *
+ * @param headers the sender's, and those of {@link Wire}
+ * @param isJson false only for a payload that was sent as bytes
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record OutgoingRecord(
+        String id,
+        @Nullable String type,
+        @Nullable String key,
+        Map<String, String> headers,
+        byte[] body,
+        boolean isJson) {}

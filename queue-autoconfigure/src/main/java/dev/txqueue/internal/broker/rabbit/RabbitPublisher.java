@@ -1,0 +1,143 @@
+package dev.txqueue.internal.broker.rabbit;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import dev.txqueue.DeadLetterException;
+import dev.txqueue.internal.broker.Failures;
+import dev.txqueue.internal.broker.OutgoingRecord;
+import dev.txqueue.internal.broker.Publisher;
+import dev.txqueue.internal.delivery.UnavailableException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.AmqpException;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Sends to one RabbitMQ exchange, with a channel for each batch that is under way. */
+public final class RabbitPublisher implements Publisher {
+
+    /**
+     * Where parcels go.
+     *
+     * @param routingKey that of all parcels, or null for each one's type name and else the queue's
+     */
+    public record Target(String exchange, @Nullable String routingKey, String queue) {
+
+        String routingKey(OutgoingRecord parcel) {
+            return routingKey != null ? routingKey : Objects.requireNonNullElse(parcel.type(), queue);
+        }
+    }
+
+    private final RabbitChannels channels;
+    private final Target target;
+    private final Duration timeout;
+    private final Queue<ConfirmedChannel> idle = new ConcurrentLinkedQueue<>();
+    private volatile boolean closed;
+
+    private RabbitPublisher(RabbitChannels channels, Target target, Duration timeout) {
+        this.channels = channels;
+        this.target = target;
+        this.timeout = timeout;
+    }
+
+    /** Throws unless the broker answers and has the exchange. */
+    public static Publisher connect(ConnectionFactory factory, Target target, Duration timeout)
+            throws IOException, TimeoutException {
+        // A broker that is short of memory blocks the connections that publish, and so any consumers on them.
+        RabbitChannels channels =
+                new RabbitChannels(Objects.requireNonNullElse(factory.getPublisherConnectionFactory(), factory));
+        try (Channel channel = channels.open()) {
+            if (!target.exchange().isEmpty()) {
+                channel.exchangeDeclarePassive(target.exchange());
+            }
+        } catch (IOException | TimeoutException | RuntimeException e) {
+            channels.close();
+            throw e;
+        }
+        return new RabbitPublisher(channels, target, timeout);
+    }
+
+    @Override
+    public Map<Integer, Throwable> publish(List<OutgoingRecord> parcels) {
+        ConfirmedChannel channel = idle.poll();
+        try {
+            channel = channel != null ? channel : new ConfirmedChannel(channels.open());
+        } catch (IOException | RuntimeException e) {
+            return Failures.all(parcels.size(), e);
+        }
+        try {
+            channel.send(parcels, target, timeout);
+        } catch (IOException | TimeoutException | InterruptedException | RuntimeException e) {
+            channel.discard();
+            return afterFailure(parcels, channel, e);
+        }
+        Map<Integer, Throwable> failures = unroutable(parcels, channel);
+        idle.add(channel);
+        if (closed) {
+            discardIdle();
+        }
+        return failures;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        discardIdle();
+        channels.close();
+    }
+
+    private Map<Integer, Throwable> afterFailure(
+            List<OutgoingRecord> parcels, ConfirmedChannel channel, Exception error) {
+        // The client throws for a header that does not fit the protocol.
+        boolean refused = error instanceof IllegalArgumentException
+                || RabbitChannels.replyCode(error) == AMQP.PRECONDITION_FAILED;
+        if (refused && parcels.size() == 1) {
+            String why = NestedExceptionUtils.getMostSpecificCause(error).getMessage();
+            return Map.of(0, new DeadLetterException("RabbitMQ refused the message: " + why, error));
+        }
+        // The returns are read last, since each comes ahead of its confirmation.
+        List<Integer> unconfirmed = IntStream.range(0, parcels.size())
+                .filter(i -> !channel.isConfirmed(parcels.get(i)))
+                .boxed()
+                .toList();
+        Map<Integer, Throwable> failures = unroutable(parcels, channel);
+        Throwable unavailable =
+                refused ? null : new UnavailableException(error instanceof InterruptedException ? null : error);
+        for (int i : unconfirmed) {
+            // A refusal closes the channel and names no message, so the rest go one by one.
+            Throwable failure = unavailable != null
+                    ? unavailable
+                    : publish(List.of(parcels.get(i))).get(0);
+            failures.compute(i, (position, earlier) -> failure);
+            unavailable = failure instanceof UnavailableException ? failure : null;
+        }
+        return failures;
+    }
+
+    /** These are retried like any failure, because the queue or its binding may be about to be declared. */
+    private static Map<Integer, Throwable> unroutable(List<OutgoingRecord> parcels, ConfirmedChannel channel) {
+        Map<Integer, Throwable> failures = new HashMap<>();
+        for (int i = 0; i < parcels.size(); i++) {
+            String why = channel.whyReturned(parcels.get(i));
+            if (why != null) {
+                failures.put(i, new AmqpException("RabbitMQ routed the message to no queue: " + why));
+            }
+        }
+        return failures;
+    }
+
+    private void discardIdle() {
+        for (ConfirmedChannel channel = idle.poll(); channel != null; channel = idle.poll()) {
+            channel.discard();
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.txqueue.internal.delivery;
+
+import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.payload.Codecs;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What every delivery on this node shares. */
+public record Engine(Store store, Codecs codecs, Supplier<List<DeliveryInterceptor>> interceptors, QueueMeters meters) {
+
+    /** Null if this node lacks a listener for the message's type, or the codec that wrote it. */
+    @Nullable
+    public Handler handlerFor(Endpoint endpoint, StoredMessage message) {
+        return codecs.canRead(message.payload().codec()) ? endpoint.router().route(message.type()) : null;
+    }
+}

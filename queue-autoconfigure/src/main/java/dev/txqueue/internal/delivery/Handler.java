@@ -1,0 +1,36 @@
+package dev.txqueue.internal.delivery;
+
+import dev.txqueue.Delivery;
+import dev.txqueue.internal.message.StoredMessage;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionOperations;
+
+/** Code that messages are delivered to. */
+public interface Handler {
+
+    /** The most messages in one call, or zero for a handler of single messages. */
+    int batchSize();
+
+    /** The transaction that the call and its ack share, if there is one. */
+    @Nullable
+    TransactionOperations transaction();
+
+    /**
+     * Prepares one message for {@link #invoke}, or returns null if there is nothing to do about it.
+     *
+     * @throws UndecodableException if no retry could help
+     */
+    @Nullable
+    Object bind(Delivery delivery, StoredMessage message);
+
+    /** Returns the reply, a {@link CompletionStage} of it, or null. */
+    @Nullable
+    Object invoke(List<Object> bound, List<Delivery> deliveries) throws Throwable;
+
+    /** While this is false, the node leases nothing from the handler's queue. */
+    default boolean isAvailable() {
+        return true;
+    }
+}

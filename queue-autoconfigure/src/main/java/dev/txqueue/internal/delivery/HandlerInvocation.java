@@ -1,0 +1,220 @@
+package dev.txqueue.internal.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.Delivery;
+import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.DeliveryStoppedException.Reason;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.message.Settlement;
+import dev.txqueue.internal.payload.Encoded;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionOperations;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** One call of a handler, inside its interceptors and its transaction. */
+final class HandlerInvocation {
+
+    private final Engine engine;
+    private final Handler handler;
+    private final List<LeasedMessage> jobs;
+    private final List<Delivery> deliveries;
+    private final List<Object> bound;
+
+    private boolean entered;
+    private boolean committed;
+    private @Nullable Encoded reply;
+    private @Nullable Throwable failure;
+
+    HandlerInvocation(
+            Engine engine, Handler handler, List<LeasedMessage> jobs, List<Delivery> deliveries, List<Object> bound) {
+        this.engine = engine;
+        this.handler = handler;
+        this.jobs = jobs;
+        this.deliveries = deliveries;
+        this.bound = bound;
+    }
+
+    void run() {
+        try {
+            intercept(engine.interceptors().get(), 0);
+        } catch (Throwable e) {
+            failure = HandlerFailed.unwrap(e);
+        }
+        if (failure == null && entered && !committed && handler.transaction() != null) {
+            failure = new UnexpectedRollbackException(
+                    "The listener joined a transaction of a DeliveryInterceptor, which did not commit");
+        }
+    }
+
+    /** Whether the handler's own code was reached. */
+    boolean wasEntered() {
+        return entered;
+    }
+
+    /** Whether the handler's transaction has committed the ack, whatever was thrown afterwards. */
+    boolean isCommitted() {
+        return committed;
+    }
+
+    @Nullable
+    Encoded reply() {
+        return reply;
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
+    private void intercept(List<DeliveryInterceptor> interceptors, int index) throws Throwable {
+        if (index == interceptors.size()) {
+            invoke();
+        } else if (handler.batchSize() > 0) {
+            interceptors.get(index).aroundBatch(deliveries, () -> intercept(interceptors, index + 1));
+        } else {
+            interceptors.get(index).around(deliveries.get(0), () -> intercept(interceptors, index + 1));
+        }
+    }
+
+    private void invoke() throws Throwable {
+        failure = null;
+        try {
+            TransactionOperations transaction = handler.transaction();
+            if (transaction == null) {
+                handle();
+            } else {
+                transaction.executeWithoutResult(this::handleInTransaction);
+            }
+        } catch (Throwable e) {
+            failure = HandlerFailed.unwrap(e);
+            throw failure;
+        }
+    }
+
+    private void handleInTransaction(TransactionStatus status) {
+        try {
+            handle();
+        } catch (Throwable e) {
+            throw new HandlerFailed(e);
+        }
+        // Last of all, so that the message's row is locked only for the commit itself.
+        TransactionSynchronizationManager.registerSynchronization(new AckBeforeCommit(status));
+    }
+
+    private void handle() throws Throwable {
+        entered = true;
+        Object result = handler.invoke(bound, deliveries);
+        if (result instanceof CompletionStage<?> stage) {
+            result = settled(stage);
+        }
+        if (result != null && handler.batchSize() == 0 && jobs.get(0).message().wantsReply()) {
+            reply = engine.codecs().encode("The reply", result);
+        }
+    }
+
+    /** Only a timeout ends this wait. After any other stop, the work behind the stage still needs its lease. */
+    private @Nullable Object settled(CompletionStage<?> stage) throws Throwable {
+        CompletableFuture<?> future = stage.toCompletableFuture();
+        while (jobs.stream().noneMatch(LeasedMessage::isFinished)) {
+            try {
+                return future.get(1, TimeUnit.SECONDS);
+            } catch (ExecutionException e) {
+                throw Objects.requireNonNullElse(e.getCause(), e);
+            } catch (InterruptedException | TimeoutException stillRunning) {
+                // The loop looks again whether a message has timed out.
+            }
+        }
+        throw new DeliveryStoppedException(Reason.TIMEOUT);
+    }
+
+    private void acknowledge() {
+        List<Settlement> acks = new ArrayList<>(jobs.size());
+        for (LeasedMessage job : jobs) {
+            if (!job.beginCommit()) {
+                throw new DeliveryStoppedException(Reason.TIMEOUT);
+            }
+            acks.add(job.settlementFor(job.ack(reply)));
+        }
+        Thread.interrupted(); // on a virtual thread, a pending interrupt would close the connection
+        Store store = engine.store();
+        store.caller().boundRemainingCalls(Sessions.DEADLINE);
+        Runnable withCommit = () -> write(session -> store.settler().acknowledgeAndCommit(session, acks.get(0)));
+        if (!store.settler().canCarryCommit(acks) || !store.caller().commitThrough(withCommit)) {
+            write(session -> store.settler().acknowledge(session, acks));
+        }
+    }
+
+    private void write(Predicate<Session> ack) {
+        boolean held = engine.store().caller().join(session -> {
+            session.afterCommit(() -> committed = true);
+            return ack.test(session);
+        });
+        if (!held) {
+            jobs.forEach(job -> job.stop(Reason.LEASE_LOST));
+            throw new DeliveryStoppedException(Reason.LEASE_LOST);
+        }
+    }
+
+    /** Registered once the handler has returned. It acks only if the handler's writes are going to commit. */
+    private final class AckBeforeCommit implements TransactionSynchronization {
+
+        private final TransactionStatus status;
+        private final List<Object> laterSavepoints = new ArrayList<>(0);
+        private boolean undone;
+
+        AckBeforeCommit(TransactionStatus status) {
+            this.status = status;
+        }
+
+        @Override
+        public void savepoint(Object savepoint) {
+            laterSavepoints.add(savepoint);
+        }
+
+        @Override
+        public void savepointRollback(Object savepoint) {
+            undone |= !laterSavepoints.contains(savepoint);
+        }
+
+        @Override
+        public void beforeCommit(boolean readOnly) {
+            status.flush(); // JPA would otherwise write after the ack, under its deadline
+            // Spring looks for the mark only before the callbacks, any of which may set it.
+            if (undone || status.isRollbackOnly()) {
+                throw new HandlerFailed(new UnexpectedRollbackException(
+                        "The listener's transaction was marked rollback-only, or rolled back to a savepoint"));
+            }
+            acknowledge();
+        }
+    }
+
+    /** Carries any exception, checked too, through the transaction template, which then rolls back. */
+    private static final class HandlerFailed extends RuntimeException {
+
+        private static final long serialVersionUID = 1L;
+
+        HandlerFailed(Throwable cause) {
+            super(null, cause, false, false);
+        }
+
+        static Throwable unwrap(Throwable e) {
+            return e instanceof HandlerFailed wrapper ? requireNonNull(wrapper.getCause()) : e;
+        }
+    }
+}

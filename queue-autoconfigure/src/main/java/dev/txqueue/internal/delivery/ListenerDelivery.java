@@ -1,0 +1,83 @@
+package dev.txqueue.internal.delivery;
+
+import dev.txqueue.Delivery;
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.DeliveryStoppedException.Reason;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.Encoded;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
+import org.springframework.util.Assert;
+
+/** A message as its handler sees it. */
+final class ListenerDelivery extends MessageView implements Delivery {
+
+    private final LeasedMessage job;
+    private final Store store;
+    private final Codecs codecs;
+    private final boolean rerun;
+
+    ListenerDelivery(LeasedMessage job, Engine engine) {
+        super(job.message());
+        this.job = job;
+        this.store = engine.store();
+        this.codecs = engine.codecs();
+        this.rerun = job.hasStarted();
+    }
+
+    @Override
+    public boolean isRedelivered() {
+        return rerun || super.isRedelivered();
+    }
+
+    @Override
+    public void log(String line) {
+        write(session -> store.journal().log(session, message, String.valueOf(line)));
+    }
+
+    @Override
+    public void progress(long done, long total) {
+        Assert.isTrue(done >= 0 && total >= 0, () -> "Progress must not be negative, but is " + done + " of " + total);
+        write(session -> store.journal().progress(session, message, done, total));
+    }
+
+    @Override
+    public void checkpoint(Object state) {
+        Encoded encoded = codecs.encode("The checkpoint", state);
+        write(session -> store.journal().checkpoint(session, message, encoded));
+    }
+
+    @Override
+    public <T> Optional<T> lastCheckpoint(Class<T> type) {
+        return transact(session -> store.journal().lastCheckpoint(session, message.id()))
+                .flatMap(saved -> Optional.ofNullable(codecs.decodeAs(saved, type)));
+    }
+
+    @Override
+    public void throwIfStopped() {
+        Reason reason = job.stopReason();
+        if (reason != null) {
+            throw new DeliveryStoppedException(reason);
+        }
+    }
+
+    private <T> T transact(Function<Session, T> work) {
+        try {
+            return store.side().transact(work);
+        } catch (DataAccessException e) {
+            throwIfStopped(); // on a virtual thread, the interrupt of a stop closes the connection
+            throw e;
+        }
+    }
+
+    private void write(Function<Session, Boolean> fencedWrite) {
+        job.wroteJournal();
+        if (job.stopReason() == Reason.TIMEOUT || !transact(fencedWrite)) {
+            job.stop(Reason.LEASE_LOST);
+            throwIfStopped();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.txqueue.internal.inbox;
+
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.worker.Workers;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+
+/** Starts and stops this node's inboxes with its workers. */
+public final class Inboxes implements SmartLifecycle {
+
+    private final Supplier<List<Inbox>> fresh;
+    private @Nullable List<Inbox> running;
+
+    public Inboxes(List<Intake> intakes, Engine engine, QueuePolicies policies) {
+        fresh = () -> intakes.stream()
+                .map(intake -> new Inbox(
+                        intake,
+                        new Unpacker(intake, engine.codecs(), policies.of(intake.queue())),
+                        engine.store(),
+                        engine.meters().of(intake.queue())))
+                .toList();
+    }
+
+    @Override
+    public synchronized void start() {
+        if (running == null) {
+            running = fresh.get();
+            running.forEach(Inbox::start);
+        }
+    }
+
+    @Override
+    public synchronized void stop() {
+        List<Inbox> stopping = Objects.requireNonNullElse(running, List.of());
+        running = null;
+        stopping.forEach(Inbox::stop);
+        try {
+            for (Inbox inbox : stopping) {
+                inbox.awaitStop();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public synchronized boolean isRunning() {
+        return running != null;
+    }
+
+    @Override
+    public int getPhase() {
+        return Workers.PHASE;
+    }
+}

@@ -1,0 +1,147 @@
+package dev.txqueue.internal.inbox;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.JsonPayloadCodec;
+import dev.txqueue.Limits;
+import dev.txqueue.PayloadCodec;
+import dev.txqueue.Priority;
+import dev.txqueue.internal.broker.Arrival;
+import dev.txqueue.internal.broker.Json;
+import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.message.Content;
+import dev.txqueue.internal.message.Envelope;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.payload.Headers;
+import dev.txqueue.internal.policy.QueuePolicy;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** Turns any record at all into a message of one queue. What is wrong with it shows when it is delivered. */
+final class Unpacker {
+
+    private static final byte[] JSON_NULL = "null".getBytes(StandardCharsets.UTF_8);
+
+    /** A message that is ready to be inserted. */
+    record Unpacked(
+            Envelope envelope, Content content, @Nullable Instant expiresAt) {
+
+        /** @param now the database's time */
+        Content contentAt(long now) {
+            if (expiresAt == null) {
+                return content;
+            }
+            Duration left = Duration.between(Micros.toInstant(now), expiresAt);
+            Long ttl = left.compareTo(Limits.LONGEST_DURATION) > 0
+                    ? null
+                    : Long.valueOf(left.isNegative() ? 1 : Math.max(1, Micros.of(left)));
+            return new Content(content.type(), content.headers(), content.payload(), ttl, content.atMostOnce());
+        }
+    }
+
+    private final Intake intake;
+    private final PayloadCodec codec;
+    private final long dedupWindow;
+    private final long maxBytes;
+
+    Unpacker(Intake intake, Codecs codecs, QueuePolicy policy) {
+        this.intake = intake;
+        this.codec = codecs.writer();
+        this.dedupWindow = Micros.of(policy.dedupWindow());
+        this.maxBytes = codecs.maxBytes();
+    }
+
+    Unpacked unpack(Arrival arrival) {
+        Map<String, String> headers = new LinkedHashMap<>(arrival.headers());
+        String id = requireNonNull(textOr(headers.get(intake.idHeader()), arrival.id()));
+        String type = textOr(headers.get(intake.typeHeader()), arrival.type());
+        Encoded payload = encode(Objects.requireNonNullElse(arrival.body(), JSON_NULL));
+        long size = Math.max(
+                payload.bytes().length,
+                headers.values().stream().mapToLong(String::length).sum());
+        headers.compute(Wire.OVERSIZE, (name, claimed) -> size > maxBytes ? Long.toString(size) : null);
+        headers.compute(Wire.TOMBSTONE, (name, claimed) -> arrival.body() == null ? "true" : null);
+        Envelope envelope = new Envelope(
+                intake.queue(),
+                0,
+                null,
+                Priority.NORMAL,
+                arrival.key() == null ? null : fitting(arrival.key(), Limits::key),
+                null,
+                fitting(id, Limits::key),
+                dedupWindow,
+                false,
+                false);
+        Content content = new Content(
+                type == null ? null : fitting(type, Limits::name),
+                Headers.write(headers),
+                payload,
+                null,
+                "true".equals(headers.get(Wire.AT_MOST_ONCE)));
+        return new Unpacked(envelope, content, instant(headers.get(Wire.EXPIRES_AT)));
+    }
+
+    private Encoded encode(byte[] body) {
+        if (!intake.useCodec() || codec instanceof JsonPayloadCodec) {
+            return new Encoded(JsonPayloadCodec.NAME, body);
+        }
+        try {
+            return new Encoded(codec.name(), codec.encode(treeOrBytes(body)));
+        } catch (RuntimeException e) {
+            // Storing it as it came could undo encryption, and the codec's own words may quote the payload.
+            throw new IllegalStateException(
+                    "The PayloadCodec '%s' threw %s. If it takes no JsonNode or byte[], set use-codec to false"
+                            .formatted(codec.name(), e.getClass().getName()));
+        }
+    }
+
+    private static Object treeOrBytes(byte[] body) {
+        try {
+            JsonNode tree = Json.MAPPER.readTree(body);
+            return tree.isMissingNode() ? body : tree;
+        } catch (JacksonException | NumberFormatException notJson) {
+            return body;
+        }
+    }
+
+    private static @Nullable String textOr(@Nullable String text, @Nullable String other) {
+        return StringUtils.hasLength(text) ? text : StringUtils.hasLength(other) ? other : null;
+    }
+
+    /** The text if it is within the limit, or else its digest, which is equal for equal texts. */
+    private static String fitting(String text, BinaryOperator<String> limit) {
+        try {
+            return limit.apply("It", text);
+        } catch (IllegalArgumentException unfit) {
+            try {
+                byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8));
+                return "sha256:" + HexFormat.of().formatHex(digest);
+            } catch (NoSuchAlgorithmException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
+
+    private static @Nullable Instant instant(@Nullable String text) {
+        try {
+            return text == null ? null : Instant.parse(text);
+        } catch (DateTimeException notATime) {
+            return null;
+        }
+    }
+}

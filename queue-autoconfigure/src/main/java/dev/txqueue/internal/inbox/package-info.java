@@ -1,0 +1,5 @@
+/** Fills queues from a broker's feed. It sends like any other sender. */
+@NullMarked
+package dev.txqueue.internal.inbox;
+
+import org.jspecify.annotations.NullMarked;

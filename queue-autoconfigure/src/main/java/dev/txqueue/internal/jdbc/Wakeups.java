@@ -1,0 +1,78 @@
+package dev.txqueue.internal.jdbc;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whoever waits, here and on other nodes, that a queue has something due. A lost wake-up costs only time. */
+public final class Wakeups {
+
+    /** Called on the committing thread, so it must not block. */
+    public interface Listener {
+
+        /**
+         * The queue has new work.
+         *
+         * @param dueAt a time at or before which the new work is due
+         */
+        void wake(String queue, long dueAt);
+
+        /** Wake-ups from other nodes may have been missed. */
+        void missed();
+    }
+
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private volatile @Nullable Broadcast broadcast;
+
+    public void connect(Broadcast otherNodes) {
+        broadcast = otherNodes;
+    }
+
+    public synchronized void add(Listener listener) {
+        listeners.add(listener);
+        Broadcast otherNodes = broadcast;
+        if (otherNodes != null && listeners.size() == 1) {
+            otherNodes.listen(new Listener() {
+                @Override
+                public void wake(String queue, long dueAt) {
+                    listeners.forEach(each -> each.wake(queue, dueAt));
+                }
+
+                @Override
+                public void missed() {
+                    listeners.forEach(Listener::missed);
+                }
+            });
+        }
+    }
+
+    public synchronized void remove(Listener listener) {
+        Broadcast otherNodes = broadcast;
+        if (listeners.remove(listener) && listeners.isEmpty() && otherNodes != null) {
+            otherNodes.stopListening();
+        }
+    }
+
+    /** Wakes only the other nodes. */
+    public void broadcast(String queue, long dueAt) {
+        Broadcast otherNodes = broadcast;
+        if (otherNodes != null) {
+            otherNodes.send(queue, dueAt);
+        }
+    }
+
+    public void publish(Map<String, Long> wakeups) {
+        wakeups.forEach((queue, dueAt) -> {
+            listeners.forEach(listener -> listener.wake(queue, dueAt));
+            broadcast(queue, dueAt);
+        });
+    }
+
+    public void close() {
+        Broadcast otherNodes = broadcast;
+        if (otherNodes != null) {
+            otherNodes.close();
+        }
+    }
+}

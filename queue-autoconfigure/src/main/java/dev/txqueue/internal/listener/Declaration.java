@@ -1,0 +1,70 @@
+package dev.txqueue.internal.listener;
+
+import dev.txqueue.DeadLetterListener;
+import dev.txqueue.Limits;
+import dev.txqueue.QueueListener;
+import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.internal.schedule.CronSchedule;
+import dev.txqueue.internal.store.DeadLetters;
+import java.lang.reflect.Method;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
+
+/**
+ * An annotated method, with its placeholders resolved.
+ *
+ * @param queue the queue that it leases from; for a dead-letter listener, that of the notices
+ * @param deadLettersOf the queue whose dead letters it hears of, if it does
+ */
+record Declaration(
+        String beanName,
+        Class<?> beanType,
+        Method method,
+        String queue,
+        @Nullable String topic,
+        int batchSize,
+        @Nullable CronSchedule schedule,
+        boolean isCron,
+        @Nullable String deadLettersOf) {
+
+    private static final int MAX_BATCH = 10_000;
+
+    static Declaration of(
+            String beanName, Class<?> type, Method method, QueueListener listener, UnaryOperator<String> resolve) {
+        String queue = Limits.destination("The queue's name", resolve.apply(listener.value()));
+        String topic = listener.topic().isEmpty() ? null : Limits.destination("topic", resolve.apply(listener.topic()));
+        boolean isCron = !listener.cron().isEmpty();
+        Assert.isTrue(
+                listener.batchSize() >= 0 && listener.batchSize() <= MAX_BATCH,
+                "batchSize must be between 1 and " + MAX_BATCH);
+        Assert.isTrue(isCron || listener.zone().isEmpty(), "zone needs cron");
+        Assert.isTrue(
+                !isCron || (topic == null && listener.batchSize() == 0), "cron conflicts with topic and batchSize");
+        String cron = resolve.apply(listener.cron()).strip();
+        CronSchedule schedule =
+                !isCron || cron.equals("-") ? null : CronSchedule.of(queue, cron, resolve.apply(listener.zone()));
+        return new Declaration(beanName, type, method, queue, topic, listener.batchSize(), schedule, isCron, null);
+    }
+
+    static Declaration of(
+            String beanName, Class<?> type, Method method, DeadLetterListener listener, UnaryOperator<String> resolve) {
+        String queue = Limits.destination("The queue's name", resolve.apply(listener.value()));
+        String notices = DeadLetters.noticesOf(queue);
+        return new Declaration(beanName, type, method, notices, notices, 0, null, false, queue);
+    }
+
+    boolean isBatch() {
+        return batchSize > 0;
+    }
+
+    TxQueueSetupException refused(String problem, String fix) {
+        return new TxQueueSetupException("The listener " + this + " " + problem + ".", fix + ".");
+    }
+
+    @Override
+    public String toString() {
+        return ClassUtils.getQualifiedMethodName(method, beanType);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.txqueue.internal.listener;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.schedule.CronSchedule;
+import dev.txqueue.internal.store.Sending;
+import dev.txqueue.internal.store.Subscriptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/** The application's listeners. It subscribes them before anything can send, and checks them before workers start. */
+public final class Listeners implements Endpoint.Source, InitializingBean, SmartInitializingSingleton {
+
+    private final ListenerContext context;
+    private final ListenerScanner scanner;
+    private List<Declaration> declarations = List.of();
+    private List<Endpoint> endpoints = List.of();
+
+    public Listeners(ListenerContext context) {
+        this.context = context;
+        this.scanner = new ListenerScanner(context.beans());
+    }
+
+    @Override
+    public void afterPropertiesSet() {
+        subscribe(scanner.scan(false));
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        List<Declaration> found = scanner.scan(true);
+        Map<String, List<Declaration>> byQueue =
+                found.stream().collect(Collectors.groupingBy(Declaration::queue, TreeMap::new, Collectors.toList()));
+        endpoints = byQueue.values().stream().map(this::endpoint).toList();
+        subscribe(found);
+        shareLimits(byQueue.keySet());
+    }
+
+    @Override
+    public List<Endpoint> endpoints() {
+        return endpoints;
+    }
+
+    @Override
+    public List<Subscriptions.Declared> subscriptions() {
+        return declarations.stream()
+                .filter(listener -> listener.topic() != null)
+                .map(listener -> new Subscriptions.Declared(requireNonNull(listener.topic()), listener.queue()))
+                .distinct()
+                .toList();
+    }
+
+    /** The schedules of the queues that are enabled on this node. */
+    public List<CronSchedule> schedules() {
+        return declarations.stream()
+                .filter(listener -> context.policies().of(listener.queue()).enabled())
+                .flatMap(listener -> Stream.ofNullable(listener.schedule()))
+                .toList();
+    }
+
+    private void subscribe(List<Declaration> found) {
+        List<Subscriptions.Declared> known = subscriptions();
+        declarations = found;
+        List<Subscriptions.Declared> added =
+                subscriptions().stream().filter(it -> !known.contains(it)).toList();
+        if (!added.isEmpty()) {
+            context.store()
+                    .side()
+                    .change(session -> context.store().subscriptions().create(session, added));
+        }
+    }
+
+    /** Of the queues that this application listens to or configures, and its defaults. */
+    private void shareLimits(Set<String> served) {
+        QueuePolicies policies = context.policies();
+        List<Sending.Limit> limits = Stream.of(
+                        Set.of(""), served, policies.queues().keySet())
+                .flatMap(Set::stream)
+                .distinct()
+                .map(queue -> new Sending.Limit(
+                        queue,
+                        Micros.of(policies.of(queue).dedupWindow()),
+                        context.codecs().maxBytes()))
+                .toList();
+        context.store().side().change(session -> context.store().sending().shareLimits(session, limits));
+    }
+
+    private Endpoint endpoint(List<Declaration> listeners) {
+        Declaration first = listeners.get(0);
+        List<MethodHandler> handlers = listeners.stream()
+                .map(listener -> new MethodHandler(listener, context))
+                .toList();
+        QueuePolicy policy = first.deadLettersOf() == null
+                ? context.policies().of(first.queue())
+                : context.policies().of(first.deadLettersOf()).unthrottled();
+        return new Endpoint(first.queue(), policy, List.copyOf(handlers), new TypeRouter(first.queue(), handlers));
+    }
+}

@@ -1,0 +1,145 @@
+package dev.txqueue.internal.listener;
+
+import dev.txqueue.DeadLetter;
+import dev.txqueue.Delivery;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.SynthesizingMethodParameter;
+import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.messaging.handler.annotation.Headers;
+import org.springframework.scheduling.annotation.Async;
+
+/** What each of a listener's parameters is for. Making one refuses a signature that cannot work. */
+final class Signature {
+
+    /** What one message offers to parameters. */
+    record Bound(
+            Delivery delivery,
+            @Nullable Object payload,
+            @Nullable DeadLetter letter) {}
+
+    private final Declaration listener;
+    private final List<Function<Bound, @Nullable Object>> arguments = new ArrayList<>();
+    private @Nullable MethodParameter payload;
+    private @Nullable ResolvableType payloadType;
+
+    Signature(Declaration listener) {
+        this.listener = listener;
+        Method method = listener.method();
+        for (int i = 0; i < method.getParameterCount(); i++) {
+            MethodParameter parameter =
+                    new SynthesizingMethodParameter(method, i).withContainingClass(listener.beanType());
+            parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
+            arguments.add(listener.isBatch() ? batchArgument(parameter) : argument(parameter));
+        }
+        if (listener.isBatch() && payload == null) {
+            throw listener.refused("has a batchSize but no List of payloads", "Add a parameter such as List<Order>");
+        }
+        if (listener.isCron() && payload != null) {
+            throw listener.refused(
+                    "has a cron expression and a payload", "A tick has no payload: remove that parameter");
+        }
+        checkCompletion(method);
+    }
+
+    @Nullable
+    MethodParameter payloadParameter() {
+        return payload;
+    }
+
+    /** The type of one payload, if the method takes any. */
+    @Nullable
+    ResolvableType payloadType() {
+        return payloadType;
+    }
+
+    /** One message's arguments. For a batch listener, each is an element of the list in that place. */
+    @Nullable
+    Object[] argumentsFor(Bound message) {
+        @Nullable Object[] values = new Object[arguments.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = arguments.get(i).apply(message);
+        }
+        return values;
+    }
+
+    private Function<Bound, @Nullable Object> argument(MethodParameter parameter) {
+        Class<?> type = parameter.getParameterType();
+        Header header = parameter.getParameterAnnotation(Header.class);
+        if (header != null) {
+            HeaderArgument argument = new HeaderArgument(listener, parameter, header);
+            return message -> argument.from(message.delivery().headers());
+        }
+        if (parameter.hasParameterAnnotation(Headers.class)) {
+            if (type != Map.class) {
+                throw listener.refused("has @Headers on a " + type.getSimpleName(), "Make it a Map<String, String>");
+            }
+            return message -> message.delivery().headers();
+        }
+        if (type == Delivery.class) {
+            return Bound::delivery;
+        }
+        if (type == DeadLetter.class && listener.deadLettersOf() != null) {
+            return Bound::letter;
+        }
+        return payload(parameter, ResolvableType.forMethodParameter(parameter));
+    }
+
+    private Function<Bound, @Nullable Object> batchArgument(MethodParameter parameter) {
+        if (parameter.getParameterType() != List.class || parameter.hasParameterAnnotation(Header.class)) {
+            throw listener.refused(
+                    "has a batchSize, so it can take only a List of payloads and a List<Delivery>",
+                    "Change its parameters, and read headers from each Delivery");
+        }
+        ResolvableType element = ResolvableType.forMethodParameter(parameter).getGeneric(0);
+        return element.resolve() == Delivery.class ? Bound::delivery : payload(parameter, element);
+    }
+
+    private Function<Bound, @Nullable Object> payload(MethodParameter parameter, ResolvableType type) {
+        if (payload != null) {
+            throw listener.refused(
+                    "has more than one payload parameter", "Keep one, and make the others a Delivery or a @Header");
+        }
+        payload = parameter;
+        payloadType = type;
+        return Bound::payload;
+    }
+
+    /** The worker must be able to tell when the listener has finished. */
+    private void checkCompletion(Method method) {
+        Class<?> returned = method.getReturnType();
+        if (CompletionStage.class.isAssignableFrom(returned)) {
+            return;
+        }
+        if (Future.class.isAssignableFrom(returned)
+                || (returned != Object.class
+                        && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) != null)
+                || Flow.Publisher.class.isAssignableFrom(returned)) {
+            throw listener.refused(
+                    "returns a " + returned.getSimpleName() + ", which would be acknowledged before it has finished",
+                    "Return a CompletionStage, or block");
+        }
+        if (isAsync(listener)) {
+            throw listener.refused(
+                    "is @Async, so it would be acknowledged before it has run",
+                    "Remove @Async and raise the queue's concurrency, or return a CompletableFuture");
+        }
+    }
+
+    static boolean isAsync(Declaration listener) {
+        return AnnotatedElementUtils.hasAnnotation(listener.method(), Async.class)
+                || AnnotatedElementUtils.hasAnnotation(listener.beanType(), Async.class);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.txqueue.internal.observation;
+
+import dev.txqueue.Finding;
+import dev.txqueue.Finding.Kind;
+import dev.txqueue.NodeSummary;
+import dev.txqueue.Subscription;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.store.admin.Inspection.Hold;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Looks for what is wrong in the cluster. Where all queues are empty, most rounds run no statement. */
+final class ClusterChecks {
+
+    private static final int MAX_OF_A_KIND = 20;
+    private static final int ROUNDS_BETWEEN_SLOW_CHECKS = 6;
+
+    private final Store store;
+    private final Duration unservedAge;
+    private final Duration transactionAge;
+    private List<Finding> slowFindings = List.of();
+    private long rounds;
+
+    ClusterChecks(Store store, Duration interval) {
+        this.store = store;
+        this.unservedAge = interval.multipliedBy(3);
+        this.transactionAge = interval.multipliedBy(30);
+    }
+
+    synchronized List<Finding> run(Depths depths) {
+        if (rounds++ % ROUNDS_BETWEEN_SLOW_CHECKS == 0) {
+            slowFindings = store.side()
+                    .call(session -> Stream.concat(abandonedSubscriptions(session), oldTransaction(session))
+                            .toList());
+        }
+        List<Finding> findings = new ArrayList<>(unserved(depths));
+        findings.addAll(heldKeys(depths));
+        findings.addAll(slowFindings);
+        return List.copyOf(findings);
+    }
+
+    /** A queue that is read through {@code QueueReceiver} has no listener either, but its messages do not lie about. */
+    private List<Finding> unserved(Depths depths) {
+        List<String> lying = depths.stats().keySet().stream()
+                .filter(queue -> !depths.paused().contains(queue)
+                        && depths.of(queue).running() == 0
+                        && depths.of(queue).oldestReadyAge().compareTo(unservedAge) > 0)
+                .toList();
+        if (lying.isEmpty()) {
+            return List.of();
+        }
+        Set<String> served = store.side().call(store.heartbeats()::liveNodes).stream()
+                .map(NodeSummary::queues)
+                .flatMap(List::stream)
+                .collect(Collectors.toSet());
+        return lying.stream()
+                .filter(queue -> !served.contains(queue))
+                .limit(MAX_OF_A_KIND)
+                .map(queue -> new Finding(
+                        Kind.NO_LISTENER,
+                        queue,
+                        "Messages wait in %s, and no live node has a listener for it. Start one, or check the name."
+                                .formatted(queue)))
+                .toList();
+    }
+
+    private List<Finding> heldKeys(Depths depths) {
+        Map<String, Long> letters = depths.stats().keySet().stream()
+                .filter(queue -> depths.of(queue).dead() > 0)
+                .collect(Collectors.toMap(
+                        queue -> queue, queue -> depths.of(queue).dead()));
+        if (letters.isEmpty()) {
+            return List.of();
+        }
+        List<Hold> holds = store.side().transact(session -> store.inspection().holds(session, letters, 2));
+        return holds.stream()
+                .collect(Collectors.groupingBy(Hold::queue, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .limit(MAX_OF_A_KIND)
+                .map(ClusterChecks::held)
+                .toList();
+    }
+
+    private static Finding held(List<Hold> holds) {
+        Hold first = holds.get(0);
+        return new Finding(
+                Kind.HELD_KEY,
+                first.queue(),
+                "Dead letter %d holds back the key '%s' in %s%s. Redrive or discard to go on."
+                        .formatted(
+                                first.deadLetterId(),
+                                first.key(),
+                                first.queue(),
+                                holds.size() > 1 ? ", and other letters hold other keys" : ""));
+    }
+
+    private Stream<Finding> abandonedSubscriptions(Session session) {
+        return store.subscriptions().list(session).stream()
+                .filter(Subscription::abandoned)
+                .limit(MAX_OF_A_KIND)
+                .map(it -> new Finding(
+                        Kind.ABANDONED_SUBSCRIPTION,
+                        it.queue(),
+                        "No node has served the subscription of %s to %s since %s. Start its listener, or unsubscribe."
+                                .formatted(it.queue(), it.topic(), it.servedAt())));
+    }
+
+    private Stream<Finding> oldTransaction(Session session) {
+        return store.inspection().vacuumBlocker(session, transactionAge).stream()
+                .map(holder -> new Finding(
+                        Kind.OLD_TRANSACTION, null, holder + ", holds back vacuum. The tables grow until it ends."));
+    }
+}

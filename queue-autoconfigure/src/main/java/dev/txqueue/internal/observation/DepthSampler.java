@@ -1,0 +1,150 @@
+package dev.txqueue.internal.observation;
+
+import dev.txqueue.QueueStats;
+import dev.txqueue.QueueSummary;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.TimeGauge;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.QueryTimeoutException;
+
+/** Keeps a sample of each queue's depth, so that a scrape never waits for the database. */
+public final class DepthSampler {
+
+    private static final int MAX_QUEUES = 1000;
+    private static final Duration RECENT = Duration.ofSeconds(1);
+    /** A slow sample is kept for this many times as long as it took, up to the interval. */
+    private static final int TIME_SHARE = 50;
+
+    private static final Map<String, ToLongFunction<QueueStats>> STATES = Map.of(
+            "ready", QueueStats::ready,
+            "scheduled", QueueStats::scheduled,
+            "blocked", QueueStats::blocked,
+            "running", QueueStats::running,
+            "dead", QueueStats::dead);
+
+    /** @param changes how many changes operators had made on this node before it */
+    record Sample(Depths depths, long takenAt, long cost, long changes) {}
+
+    private final Store store;
+    private final QueueMeters meters;
+    private final long interval;
+    private final Set<String> gauged = new HashSet<>();
+    private final ReentrantLock sampling = new ReentrantLock();
+    private final AtomicLong changes = new AtomicLong();
+    private volatile @Nullable Sample sample;
+
+    public DepthSampler(Store store, QueueMeters meters, Duration interval) {
+        this.store = store;
+        this.meters = meters;
+        this.interval = interval.toNanos();
+    }
+
+    /** The latest sample, or empty while the database cannot be read. It never waits. */
+    public Optional<Depths> latest() {
+        return Optional.ofNullable(sample).map(Sample::depths);
+    }
+
+    /** A sample that is about a second old, or older where sampling is slow. Those who ask together share one. */
+    public Depths recent() {
+        lock();
+        try {
+            Sample last = sample;
+            return (last != null && isRecent(last) ? last : take()).depths();
+        } finally {
+            sampling.unlock();
+        }
+    }
+
+    /** Makes the next {@link #recent} read the database. */
+    public void outdate() {
+        changes.incrementAndGet();
+    }
+
+    Sample take() {
+        lock();
+        Sample next = null;
+        try {
+            List.copyOf(meters.queues()).forEach(this::addGauges);
+            long changesBefore = changes.get();
+            next = store.side().transact(session -> read(session, changesBefore));
+            next.depths().stats().keySet().forEach(this::addGauges);
+            next.depths().paused().forEach(this::addGauges);
+            return next;
+        } finally {
+            sample = next;
+            sampling.unlock();
+        }
+    }
+
+    private boolean isRecent(Sample last) {
+        long keptFor = Math.min(interval, Math.max(RECENT.toNanos(), last.cost() * TIME_SHARE));
+        return last.changes() == changes.get() && System.nanoTime() - last.takenAt() < keptFor;
+    }
+
+    private Sample read(Session session, long changesBefore) {
+        long start = System.nanoTime();
+        List<String> queues = store.inspection().queuesWithMessages(session).stream()
+                .limit(MAX_QUEUES)
+                .toList();
+        Map<String, QueueStats> stats = store.inspection().stats(session, queues, QueueSummary.CAP);
+        Depths depths = new Depths(stats, store.throttle().pauses(session).keySet());
+        long end = System.nanoTime();
+        return new Sample(depths, end, end - start, changesBefore);
+    }
+
+    private void lock() {
+        try {
+            if (sampling.tryLock(Sessions.DEADLINE.toMillis(), TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new QueryTimeoutException("TxQueue is still waiting for the database to count its queues");
+    }
+
+    private void addGauges(String queue) {
+        if (gauged.size() >= MAX_QUEUES || !gauged.add(queue)) {
+            return;
+        }
+        STATES.forEach((state, count) -> Gauge.builder(
+                        "txqueue.depth", this, gauge(depths -> count.applyAsLong(depths.of(queue))))
+                .description("Messages in the whole cluster, counted up to " + QueueSummary.CAP)
+                .tags("queue", queue, "state", state)
+                .register(meters.registry()));
+        Gauge.builder("txqueue.paused", this, gauge(depths -> depths.paused().contains(queue) ? 1 : 0))
+                .description("1 while the queue is paused")
+                .tag("queue", queue)
+                .register(meters.registry());
+        addAge(queue, "ready", depths -> depths.of(queue).oldestReadyAge().toMillis());
+        addAge(queue, "running", depths -> depths.of(queue).oldestRunningAge().toMillis());
+    }
+
+    private void addAge(String queue, String state, ToLongFunction<Depths> millis) {
+        TimeGauge.builder("txqueue.oldest.age", this, TimeUnit.MILLISECONDS, gauge(millis))
+                .description("How long the oldest message has been in this state")
+                .tags("queue", queue, "state", state)
+                .register(meters.registry());
+    }
+
+    /** It must not capture the sampler: a registry can outlive its application, and holds only the sampler weakly. */
+    private static ToDoubleFunction<DepthSampler> gauge(ToLongFunction<Depths> value) {
+        return sampler -> sampler.latest()
+                .map(depths -> (double) value.applyAsLong(depths))
+                .orElse(Double.NaN);
+    }
+}

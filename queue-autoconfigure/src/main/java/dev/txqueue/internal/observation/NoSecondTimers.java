@@ -1,0 +1,23 @@
+package dev.txqueue.internal.observation;
+
+import io.micrometer.core.instrument.observation.MeterObservationHandler;
+import io.micrometer.observation.Observation;
+import org.springframework.core.Ordered;
+
+/**
+ * Keeps TxQueue's observations from also becoming timers, which {@link QueueMeters} has already and at far less cost.
+ * Spring Boot gives an observation to the first meter handler that takes it.
+ */
+public final class NoSecondTimers implements MeterObservationHandler<Observation.Context>, Ordered {
+
+    @Override
+    public boolean supportsContext(Observation.Context context) {
+        String name = context.getName();
+        return "txqueue.process".equals(name) || "txqueue.send".equals(name);
+    }
+
+    @Override
+    public int getOrder() {
+        return Ordered.HIGHEST_PRECEDENCE;
+    }
+}

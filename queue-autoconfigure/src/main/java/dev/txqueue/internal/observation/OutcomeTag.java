@@ -1,0 +1,22 @@
+package dev.txqueue.internal.observation;
+
+import java.util.Locale;
+
+/** What became of a message that a node held. The {@code outcome} tag is the name in lower case. */
+public enum OutcomeTag {
+    ACKED,
+    /** The attempt failed, and another follows. */
+    RETRIED,
+    /** It comes back later with no attempt spent: its listener asked for that, or this node cannot read it. */
+    DEFERRED,
+    /** It went back to the queue at once: from a buffer, or at a shutdown. */
+    RELEASED,
+    DEAD,
+    EXPIRED,
+    CANCELLED,
+    LEASE_LOST;
+
+    String tag() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,5 @@
+/** Meters, traces, heartbeats and findings. */
+@NullMarked
+package dev.txqueue.internal.observation;
+
+import org.jspecify.annotations.NullMarked;

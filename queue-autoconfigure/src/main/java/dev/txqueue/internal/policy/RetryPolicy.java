@@ -1,0 +1,30 @@
+package dev.txqueue.internal.policy;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Exponential backoff. {@code maxDuration} counts from a message's first failure. */
+public record RetryPolicy(
+        int maxAttempts,
+        Duration initialDelay,
+        double multiplier,
+        Duration maxDelay,
+        double jitter,
+        @Nullable Duration maxDuration) {
+
+    /** The wait after this many failures, or empty to give up. */
+    public Optional<Duration> delayAfter(int failures, Duration failingFor) {
+        if (failures >= maxAttempts) {
+            return Optional.empty();
+        }
+        double longest = (double) maxDelay.toNanos();
+        double nominal = Math.min(longest, initialDelay.toNanos() * Math.pow(multiplier, failures - 1.0));
+        double spread = 1 + jitter * ThreadLocalRandom.current().nextDouble(-1, 1);
+        Duration delay = Duration.ofNanos((long) Math.min(longest, nominal * spread));
+        return maxDuration != null && failingFor.plus(delay).compareTo(maxDuration) > 0
+                ? Optional.empty()
+                : Optional.of(delay);
+    }
+}

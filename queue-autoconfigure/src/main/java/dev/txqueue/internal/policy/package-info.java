@@ -1,0 +1,5 @@
+/** A queue's settings, resolved and checked. */
+@NullMarked
+package dev.txqueue.internal.policy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Cron. */
+@NullMarked
+package dev.txqueue.internal.schedule;
+
+import org.jspecify.annotations.NullMarked;

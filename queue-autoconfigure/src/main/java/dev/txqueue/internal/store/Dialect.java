@@ -1,0 +1,22 @@
+package dev.txqueue.internal.store;
+
+import dev.txqueue.internal.jdbc.Broadcast;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.jdbc.SqlDialect;
+import java.util.Optional;
+
+/** One database's part of the store. */
+public interface Dialect extends SqlDialect {
+
+    /**
+     * How this database stores and cancels messages.
+     *
+     * @param side for what a send must read or commit outside the sender's transaction
+     */
+    Sending sending(Sessions side);
+
+    Leasing leasing(String node);
+
+    /** How commits on this node reach the others, where the database can tell them. */
+    Optional<Broadcast> broadcast(Sessions listening, Sessions sending, String schema, String node);
+}

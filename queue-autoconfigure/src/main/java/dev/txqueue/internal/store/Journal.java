@@ -1,0 +1,144 @@
+package dev.txqueue.internal.store;
+
+import dev.txqueue.Attempt;
+import dev.txqueue.MessageDetails;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.Failure;
+import dev.txqueue.internal.message.Priorities;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.payload.Encoded;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A message's attempts, log and progress, and its place in history. None of it is written to the message's row. */
+public final class Journal {
+
+    private static final int LINE_LENGTH = 4000;
+    private static final int ENTRIES_SHOWN = 1000;
+
+    /** Each write by a handler returns false, and changes nothing, if its lease is lost. */
+    public boolean log(Session session, StoredMessage message, String line) {
+        return fenced(
+                session,
+                message,
+                () -> session.sql("insert-log-line")
+                        .with("id", message.id())
+                        .with("line", Failure.storable(line, LINE_LENGTH))
+                        .update());
+    }
+
+    public boolean progress(Session session, StoredMessage message, long done, long total) {
+        return save(
+                session,
+                message,
+                session.sql("save-progress").with("done", done).with("total", total));
+    }
+
+    public boolean checkpoint(Session session, StoredMessage message, Encoded state) {
+        return save(
+                session,
+                message,
+                session.sql("save-checkpoint").with("codec", state.codec()).with("checkpoint", state.bytes()));
+    }
+
+    public Optional<Encoded> lastCheckpoint(Session session, long id) {
+        return session.sql("read-checkpoint")
+                .with("id", id)
+                .first(row -> new Encoded(row.getString(1), row.getBytes(2)));
+    }
+
+    /** The latest attempts, oldest first. */
+    public List<Attempt> attempts(Session session, long id) {
+        return latest(
+                session.sql("read-attempts").with("id", id),
+                row -> new Attempt(
+                        Micros.toInstant(row.getLong("started_at")),
+                        Micros.toInstant(row.getLong("ended_at")),
+                        row.getString("node"),
+                        row.getString("error")));
+    }
+
+    /** The latest lines, oldest first. */
+    public List<MessageDetails.LogLine> lines(Session session, long id) {
+        return latest(
+                session.sql("read-log").with("id", id),
+                row -> new MessageDetails.LogLine(Micros.toInstant(row.getLong(1)), row.getString(2)));
+    }
+
+    public Optional<MessageDetails.Progress> lastProgress(Session session, long id) {
+        return session.sql("read-progress")
+                .with("id", id)
+                .first(row -> new MessageDetails.Progress(row.getLong(1), row.getLong(2)));
+    }
+
+    void addAttempt(Session session, long id, long startedAt, String node, @Nullable String error) {
+        session.sql("insert-attempt")
+                .with("id", id)
+                .with("started", Math.min(startedAt, session.now()))
+                .with("ended", session.now())
+                .with("node", node)
+                .with("error", error)
+                .later();
+    }
+
+    /** Keeps an acknowledged message in history. With no retention, the row only tells upkeep to erase the journal. */
+    void retain(Session session, StoredMessage message, long retention) {
+        boolean kept = retention > 0;
+        session.sql("insert-history")
+                .with("id", message.id())
+                .with("enqueued", message.enqueuedAt())
+                .with("due", message.dueAt())
+                .with("ended", session.now())
+                .with("keepUntil", kept ? session.now() + retention : 0)
+                .with("attempts", message.attempts())
+                .with("priority", Priorities.stored(message.priority()))
+                .with("queue", message.queue())
+                .with("type", message.type())
+                .with("codec", message.payload().codec())
+                .with("orderingKey", message.orderingKey())
+                .with("group", message.group())
+                .with("dedupKey", message.dedupKey())
+                .with("headers", kept ? message.headers() : null)
+                .with("payload", kept ? message.payload().bytes() : new byte[0])
+                .later();
+    }
+
+    public void erase(Session session, List<Long> ids) {
+        if (!ids.isEmpty()) {
+            Stream.of("erase-attempts", "erase-log", "erase-progress")
+                    .forEach(
+                            statement -> session.sql(statement).with("ids", ids).update());
+        }
+    }
+
+    private static boolean save(Session session, StoredMessage message, Sql update) {
+        return fenced(session, message, () -> {
+            if (update.with("id", message.id()).update() == 0) {
+                session.sql("insert-progress").with("id", message.id()).update();
+                update.update();
+            }
+        });
+    }
+
+    /** The lock keeps the lease from changing hands before the commit, and does not count as an update of the row. */
+    private static boolean fenced(Session session, StoredMessage message, Runnable write) {
+        boolean held = MessageRow.lock(session, message.id())
+                .filter(row -> row.isHeldBy(message.token()))
+                .isPresent();
+        if (held) {
+            write.run();
+        }
+        return held;
+    }
+
+    private static <T> List<T> latest(Sql newestFirst, Sql.Row<T> row) {
+        List<T> entries = newestFirst.with("limit", ENTRIES_SHOWN).list(row);
+        Collections.reverse(entries);
+        return List.copyOf(entries);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.txqueue.internal.store;
+
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.policy.QueuePolicy;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** The statements on a worker's hot path, which each database does in its own best way. */
+public interface Leasing {
+
+    /** The most nudges that one exchange reads for a queue. */
+    int MAX_NUDGES = 1000;
+
+    /**
+     * What a node wants from one queue.
+     *
+     * @param maxBytes leasing stops once this is reached, so it is passed by at most one message
+     * @param after where to start in each tier
+     * @param withSuspect whether to take one suspect too; at most one request of an exchange may
+     */
+    record Request(
+            String queue,
+            long token,
+            QueuePolicy policy,
+            long duration,
+            int max,
+            long maxBytes,
+            List<Position> after,
+            boolean withSuspect) {
+
+        Request limitedTo(int fewer) {
+            return new Request(queue, token, policy, duration, fewer, maxBytes, after, withSuspect);
+        }
+    }
+
+    /** How far an exchange got through a queue's nudges, and how many messages that unblocked. */
+    record Nudges(int read, long reached, int unblocked) {
+
+        public static final Nudges NONE = new Nudges(0, 0, 0);
+    }
+
+    /** The answer to a request, with its messages in the order in which they should run. */
+    record Grant(Request request, List<StoredMessage> messages, Nudges nudges) {
+
+        public Grant {
+            messages.sort(Comparator.comparing(StoredMessage::priority)
+                    .thenComparingLong(StoredMessage::dueAt)
+                    .thenComparingLong(StoredMessage::id));
+        }
+
+        public long bytes() {
+            return messages.stream().mapToLong(StoredMessage::size).sum();
+        }
+
+        /** Whether a limit ended the lease, so that more may be due. */
+        public boolean isFull() {
+            return messages.size() >= request.max() || bytes() >= request.maxBytes();
+        }
+    }
+
+    /**
+     * The answer to an exchange.
+     *
+     * @param fenced the ids of the acks that changed nothing
+     * @param grants one for each request, in order
+     */
+    record Exchange(long now, Set<Long> fenced, List<Grant> grants) {}
+
+    /** The first entry in one tier of a queue, due or not. */
+    record Head(String queue, int tier, Position position) {}
+
+    /** What a look at the whole database found. */
+    record Sweep(long now, boolean hasExpiredLease, boolean hasStaleMessage, List<Head> heads) {}
+
+    /**
+     * Acks, deletes emptied leases, unblocks and leases, all or nothing. It may be called outside a transaction.
+     *
+     * @param requests sorted by queue, the order in which their locks are taken
+     */
+    Exchange exchange(Session session, List<StoredMessage> acks, List<Long> retired, List<Request> requests);
+
+    /** Acks in a transaction of any isolation, and returns the ids that were fenced off. */
+    Set<Long> ack(Session session, List<StoredMessage> messages);
+
+    /** Whether this database can {@link #ackAndCommit}. */
+    default boolean acksWithCommit() {
+        return false;
+    }
+
+    /** Acks and commits in one round trip, or does neither and returns false if the lease is lost. */
+    default boolean ackAndCommit(Session session, StoredMessage message) {
+        throw new UnsupportedOperationException();
+    }
+
+    Sweep sweep(Session session, List<String> queues);
+
+    /** Gives each lease its full duration again, without waiting for locks, and returns those that it renewed. */
+    Set<Long> renew(Session session, List<Long> tokens);
+}

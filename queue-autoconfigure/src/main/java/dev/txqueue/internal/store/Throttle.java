@@ -1,0 +1,143 @@
+package dev.txqueue.internal.store;
+
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.policy.RateLimit;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Leasing under the limits that count across nodes. The queue's row is locked, so nodes take turns. */
+public final class Throttle {
+
+    /** How far a rate may run ahead, so that a fast one need not be leased a message at a time. */
+    private static final long BURST = Micros.of(Duration.ofMillis(50));
+    /** How soon to ask again whether another node has freed a place. */
+    private static final long RECHECK = Micros.of(Duration.ofMillis(200));
+    /** How soon to ask again whether a permit has been refunded. */
+    private static final long RECHECK_RATE = Micros.of(Duration.ofSeconds(1));
+
+    /**
+     * What was leased, and when to ask again.
+     *
+     * @param rateFreeAt when to ask again under a rate limit that is spent, or zero
+     * @param recheckAt the cluster is full until one of this node's deliveries ends, or until this time, or zero
+     */
+    public record Result(long now, Leasing.Grant grant, long rateFreeAt, long recheckAt) {}
+
+    private final Leasing leasing;
+
+    public Throttle(Leasing leasing) {
+        this.leasing = leasing;
+    }
+
+    /** Leases what the queue's policy allows. Call it in a transaction. */
+    public Result lease(Session session, Leasing.Request request) {
+        QueuePolicy policy = request.policy();
+        RateLimit rate = policy.rateLimit();
+        long spent = policy.isThrottled() ? Math.max(lockSpent(session, request), session.now()) : 0;
+        long places = places(session, request);
+        long permits = rate == null
+                ? Long.MAX_VALUE
+                : (long) Math.floor((session.now() + BURST - spent) / rate.microsPerPermit()) + 1;
+        int allowed = (int) Math.max(0, Math.min(request.max(), Math.min(places, permits)));
+
+        Leasing.Grant grant = leasing.exchange(session, List.of(), List.of(), List.of(request.limitedTo(allowed)))
+                .grants()
+                .get(0);
+        int taken = grant.messages().size();
+        if (rate != null && taken > 0) {
+            spent += (long) Math.ceil(taken * rate.microsPerPermit());
+            spend(session, request.queue(), spent);
+        }
+        return new Result(
+                session.now(),
+                grant,
+                taken >= permits ? Math.min(spent - BURST / 2, session.now() + RECHECK_RATE) : 0,
+                taken >= places ? session.now() + RECHECK : 0);
+    }
+
+    /** Whether each lease takes a single permit. A faster rate has refilled before a refund could reach it. */
+    public static boolean isRefundable(RateLimit rate) {
+        return rate.microsPerPermit() > BURST;
+    }
+
+    /** Returns the permit of a message that never started, unless a later lease has taken the next one. */
+    public void refund(Session session, String queue, RateLimit rate, long leasedAt) {
+        long permit = (long) Math.ceil(rate.microsPerPermit());
+        long spent = lock(session, queue);
+        if (spent <= leasedAt + BURST + permit) {
+            spend(session, queue, spent - permit);
+        }
+    }
+
+    /** Stops leases on every node until this time. */
+    public void pauseUntil(Session session, String queue, long until) {
+        session.sql("ensure-queue").with("queue", queue).update();
+        session.sql("pause").with("queue", queue).with("until", until).update();
+        if (until != Long.MAX_VALUE) {
+            session.wake(queue, until);
+        }
+    }
+
+    /** When each paused queue resumes. */
+    public Map<String, Long> pauses(Session session) {
+        return session.sql("paused-queues").list(row -> Map.entry(row.getString(1), row.getLong(2))).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** Makes a waiting message due now. Returns false if there is none, or if it was due already. */
+    public boolean runNow(Session session, long id) {
+        long now = session.now();
+        Optional<MessageRow> delayed = MessageRow.lock(session, id).filter(row -> row.isWaiting() && row.dueAt() > now);
+        delayed.ifPresent(row -> {
+            session.sql("run-now").with("id", id).with("now", now).update();
+            Endings.nudge(session, row, now);
+            session.wake(row.queue(), now);
+        });
+        return delayed.isPresent();
+    }
+
+    /** Time spent further ahead than this rate can spend it is left from a slower rate, which binds no longer. */
+    private static long lockSpent(Session session, Leasing.Request request) {
+        long spent = lock(session, request.queue());
+        RateLimit rate = request.policy().rateLimit();
+        long permit = rate == null ? 0 : (long) Math.ceil(rate.microsPerPermit());
+        long spentAt = spent - permit - 2 * BURST;
+        // The lock's last holder may have read the clock after this transaction did.
+        if (rate == null
+                || spentAt <= session.now()
+                || spentAt <= session.sql("now").longs().get(0)) {
+            return spent;
+        }
+        spend(session, request.queue(), session.now() + permit);
+        return session.now() + permit;
+    }
+
+    private static void spend(Session session, String queue, long upTo) {
+        session.sql("spend-rate").with("queue", queue).with("spent", upTo).update();
+    }
+
+    private static long places(Session session, Leasing.Request request) {
+        Integer limit = request.policy().clusterConcurrency();
+        return limit == null
+                ? Long.MAX_VALUE
+                : limit
+                        - session.sql("count-running")
+                                .with("queue", request.queue())
+                                .single(row -> row.getLong(1));
+    }
+
+    /** Locks the queue's row, and returns the time up to which its rate is spent. */
+    public static long lock(Session session, String queue) {
+        Sql lock = session.sql("lock-queue").with("queue", queue);
+        return lock.first(row -> row.getLong(1)).orElseGet(() -> {
+            session.sql("ensure-queue").with("queue", queue).update();
+            return lock.single(row -> row.getLong(1));
+        });
+    }
+}

@@ -1,0 +1,238 @@
+package dev.txqueue.internal.store.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.DeadLetter;
+import dev.txqueue.HeldKey;
+import dev.txqueue.MessageDetails;
+import dev.txqueue.MessageState;
+import dev.txqueue.Priority;
+import dev.txqueue.QueueStats;
+import dev.txqueue.QueueSummary;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.Priorities;
+import dev.txqueue.internal.message.State;
+import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.payload.Headers;
+import dev.txqueue.internal.store.Journal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads queues and messages for operators. */
+public final class Inspection {
+
+    private static final String STATS_OF_QUEUES = "stats-of-queues";
+    private static final String HOLDS_OF_QUEUES = "held-keys-of-queues";
+    /** What one statement for many queues may read in each state, so that it ends well inside its deadline. */
+    private static final long ROWS_AT_ONCE = 1_000_000;
+
+    private final Journal journal;
+
+    public Inspection(Journal journal) {
+        this.journal = journal;
+    }
+
+    /** Counts from one snapshot. Counting stops at about {@code cap} messages in each state. */
+    public QueueStats stats(Session session, String queue, long cap) {
+        return session.hasStatement(STATS_OF_QUEUES)
+                ? ofQueues(session, STATS_OF_QUEUES, List.of(queue), cap).single(Inspection::counts)
+                : session.sql("stats").with("queue", queue).with("cap", cap).single(Inspection::counts);
+    }
+
+    /** The same for many queues. Where the database can, one statement counts all but the deep ones. */
+    public Map<String, QueueStats> stats(Session session, List<String> queues, long cap) {
+        Map<String, QueueStats> stats = new TreeMap<>();
+        if (!queues.isEmpty() && session.hasStatement(STATS_OF_QUEUES)) {
+            long share = Math.min(cap, ROWS_AT_ONCE / queues.size());
+            ofQueues(session, STATS_OF_QUEUES, queues, share)
+                    .list(row -> Map.entry(row.getString("name"), counts(row)))
+                    .forEach(counted -> stats.put(counted.getKey(), counted.getValue()));
+            stats.values()
+                    .removeIf(it -> share < cap && it.ready() + it.scheduled() + it.blocked() + it.dead() >= share);
+        }
+        queues.forEach(queue -> stats.computeIfAbsent(queue, deep -> stats(session, deep, cap)));
+        return stats;
+    }
+
+    /** A dead letter that holds back its ordering key. */
+    public record Hold(String queue, String key, long deadLetterId) {}
+
+    /** The oldest few holds of each queue, given how many dead letters each has. It reads as {@link #stats} does. */
+    public List<Hold> holds(Session session, Map<String, Long> deadLetters, int limit) {
+        List<String> shallow = deadLetters.entrySet().stream()
+                .filter(it ->
+                        session.hasStatement(HOLDS_OF_QUEUES) && it.getValue() <= ROWS_AT_ONCE / deadLetters.size())
+                .map(Map.Entry::getKey)
+                .toList();
+        List<Hold> holds = new ArrayList<>();
+        if (!shallow.isEmpty()) {
+            holds.addAll(ofQueues(session, HOLDS_OF_QUEUES, shallow, QueueSummary.CAP)
+                    .with("limit", limit)
+                    .list(row -> hold(row.getString("name"), row)));
+        }
+        deadLetters.keySet().stream()
+                .filter(queue -> !shallow.contains(queue))
+                .forEach(queue -> holds.addAll(heldKeysOf(session, queue, limit).list(row -> hold(queue, row))));
+        return holds;
+    }
+
+    public List<String> queuesWithMessages(Session session) {
+        return session.sql("queues-with-messages").list(row -> row.getString(1));
+    }
+
+    /** Looks among the oldest {@link QueueSummary#CAP} dead letters. */
+    public List<HeldKey> heldKeys(Session session, String queue, int limit) {
+        return heldKeysOf(session, queue, limit)
+                .list(row -> new HeldKey(
+                        queue,
+                        row.getString("ordering_key"),
+                        row.getLong("id"),
+                        Micros.toInstant(row.getLong("died_at")),
+                        session.sql("count-behind-key")
+                                .with("queue", queue)
+                                .with("key", row.getString("ordering_key"))
+                                .with("cap", HeldKey.CAP)
+                                .single(count -> count.getLong(1))));
+    }
+
+    /** Describes what has kept the database from removing deleted rows for longest, if that is over this age. */
+    public Optional<String> vacuumBlocker(Session session, Duration age) {
+        return session.sql("vacuum-blocker").with("age", Micros.of(age)).first(row -> row.getString(1));
+    }
+
+    public Optional<MessageDetails> find(Session session, long id) {
+        return session.sql("read-message")
+                .with("id", id)
+                .first(row -> details(session, row, state(row, session.now()), row.getLong("expires_at"), reason(row)))
+                .or(() -> session.sql("read-history")
+                        .with("id", id)
+                        .first(row -> details(session, row, MessageState.DONE, 0, null)));
+    }
+
+    /** A dead letter, and its payload as it was encoded. */
+    public record Letter(DeadLetter letter, Encoded payload) {}
+
+    public Optional<Letter> deadLetter(Session session, long id) {
+        return session.sql("read-message")
+                .with("id", id)
+                .first(row -> reason(row) == null ? Optional.<Letter>empty() : Optional.of(letter(session, row)))
+                .flatMap(letter -> letter);
+    }
+
+    private static Sql ofQueues(Session session, String statement, List<String> queues, long cap) {
+        return session.sql(statement)
+                .with("queues", queues.toArray(String[]::new))
+                .with("cap", cap);
+    }
+
+    private static Sql heldKeysOf(Session session, String queue, int limit) {
+        return session.sql("held-keys")
+                .with("queue", queue)
+                .with("cap", QueueSummary.CAP)
+                .with("limit", limit);
+    }
+
+    private static Hold hold(String queue, ResultSet row) throws SQLException {
+        return new Hold(queue, row.getString("ordering_key"), row.getLong("id"));
+    }
+
+    private static QueueStats counts(ResultSet row) throws SQLException {
+        return new QueueStats(
+                row.getLong("ready"),
+                row.getLong("scheduled"),
+                row.getLong("blocked"),
+                row.getLong("running"),
+                row.getLong("dead"),
+                age(row, "oldest_due"),
+                age(row, "oldest_lease"));
+    }
+
+    private Letter letter(Session session, ResultSet row) throws SQLException {
+        long id = row.getLong("id");
+        Encoded payload = payload(row);
+        DeadLetter letter = new DeadLetter(
+                id,
+                row.getString("queue"),
+                row.getString("type"),
+                row.getString("ordering_key"),
+                Headers.read(row.getString("headers")),
+                payload.text(),
+                requireNonNull(reason(row)),
+                row.getInt("attempts"),
+                lastError(row),
+                journal.attempts(session, id),
+                Micros.toInstant(row.getLong("enqueued_at")),
+                Micros.toInstant(row.getLong("died_at")));
+        return new Letter(letter, payload);
+    }
+
+    private MessageDetails details(
+            Session session, ResultSet row, MessageState state, long expiresAt, DeadLetter.@Nullable Reason reason)
+            throws SQLException {
+        long id = row.getLong("id");
+        return new MessageDetails(
+                id,
+                row.getString("queue"),
+                state,
+                row.getString("type"),
+                priority(row),
+                row.getString("ordering_key"),
+                row.getString("group_key"),
+                row.getString("dedup_key"),
+                Headers.read(row.getString("headers")),
+                row.getString("codec"),
+                payload(row).text(),
+                Micros.toInstant(row.getLong("enqueued_at")),
+                Micros.toInstant(row.getLong("due_at")),
+                expiresAt == 0 ? null : Micros.toInstant(expiresAt),
+                row.getInt("attempts"),
+                reason,
+                journal.attempts(session, id),
+                state == MessageState.RUNNING ? holder(session, row.getLong("lease_token")) : null,
+                journal.lines(session, id),
+                journal.lastProgress(session, id).orElse(null));
+    }
+
+    static MessageState state(ResultSet row, long now) throws SQLException {
+        return State.shown(row.getInt("state"), row.getLong("due_at"), row.getString("group_key"), now);
+    }
+
+    static Priority priority(ResultSet row) throws SQLException {
+        return Priorities.of(row.getInt("priority"));
+    }
+
+    static String lastError(ResultSet letter) throws SQLException {
+        return Objects.requireNonNullElse(letter.getString("last_error"), "No queue is subscribed to the topic");
+    }
+
+    private static MessageDetails.@Nullable Holder holder(Session session, long token) {
+        return session.sql("read-lease")
+                .with("token", token)
+                .first(row -> new MessageDetails.Holder(row.getString(1), Micros.toInstant(row.getLong(2))))
+                .orElse(null);
+    }
+
+    static DeadLetter.@Nullable Reason reason(ResultSet row) throws SQLException {
+        String reason = row.getString("dead_reason");
+        return reason == null ? null : DeadLetter.Reason.valueOf(reason);
+    }
+
+    private static Encoded payload(ResultSet row) throws SQLException {
+        return new Encoded(row.getString("codec"), row.getBytes("payload"));
+    }
+
+    private static Duration age(ResultSet row, String column) throws SQLException {
+        long since = row.getLong(column);
+        return since == 0 ? Duration.ZERO : Micros.toDuration(Math.max(0, row.getLong("now") - since));
+    }
+}

@@ -1,0 +1,5 @@
+/** The stored schedules. */
+@NullMarked
+package dev.txqueue.internal.store.schedule;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,99 @@
+package dev.txqueue.internal.web;
+
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.springframework.http.HttpStatus;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.JsonNode;
+
+/** Admits a request and routes it: the API under {@code /api}, the dashboard's operations under {@code /data}. */
+public final class RequestRouter {
+
+    private static final String API = "/api";
+    private static final String DATA = "/data";
+
+    private final Authenticator gate;
+    private final List<Route> apiRoutes;
+    private final List<Route> dashboardRoutes;
+
+    public RequestRouter(Authenticator gate, Operations operations, boolean api, boolean dashboard) {
+        this.gate = gate;
+        this.apiRoutes = api ? operations.ofApi(gate.users()) : List.of();
+        this.dashboardRoutes = dashboard ? operations.ofDashboard(gate.users()) : List.of();
+    }
+
+    void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        String path = Objects.toString(request.getPathInfo(), "");
+        boolean isApi = path.startsWith(API + "/");
+        if ((isApi ? apiRoutes : dashboardRoutes).isEmpty()) {
+            throw Problem.notFound("There is nothing at this address");
+        }
+        Caller caller = gate.admit(request);
+        if (path.equals(API + "/openapi.yaml")) {
+            requireGet(request, response);
+            Assets.send("openapi.yaml", response);
+        } else if (isApi) {
+            operate(apiRoutes, path.substring(API.length()), caller, request, response);
+        } else if (path.startsWith(DATA + "/")) {
+            operate(dashboardRoutes, path.substring(DATA.length()), caller, request, response);
+        } else {
+            caller.require(Right.VIEW);
+            requireGet(request, response);
+            show(path, request, response);
+        }
+    }
+
+    private static void show(String path, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (path.isEmpty()) {
+            // Relative, like every address in the page, so that it holds behind a proxy that adds a prefix.
+            response.setStatus(HttpStatus.FOUND.value());
+            response.setHeader("Location", StringUtils.getFilename(request.getServletPath()) + "/");
+        } else {
+            Assets.sendDashboardFile(path.equals("/") ? "/index.html" : path, response);
+        }
+    }
+
+    private static void operate(
+            List<Route> routes, String path, Caller caller, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        SameOrigin.require(request);
+        Route route = find(routes, path, request, response);
+        route.rights().forEach(caller::require);
+        Input input = route.method().equals("GET")
+                ? Input.ofQuery(request, route.fields())
+                : Input.ofBody(request, route.fields(), route.maxBodyBytes());
+        ApiRequest call = new ApiRequest(request, caller, Route.idIn(path), input);
+        JsonNode result = route.audited()
+                ? Audit.record(route, call, () -> route.action().apply(call))
+                : route.action().apply(call);
+        Json.write("application/json", result, response);
+    }
+
+    private static Route find(
+            List<Route> routes, String path, HttpServletRequest request, HttpServletResponse response) {
+        List<Route> here = routes.stream().filter(route -> route.serves(path)).toList();
+        if (here.isEmpty()) {
+            throw Problem.notFound("There is no such operation");
+        }
+        return here.stream()
+                .filter(route -> route.method().equals(request.getMethod()))
+                .findFirst()
+                .orElseThrow(() ->
+                        wrongMethod(here.stream().map(Route::method).collect(Collectors.joining(", ")), response));
+    }
+
+    private static void requireGet(HttpServletRequest request, HttpServletResponse response) {
+        if (!request.getMethod().equals("GET")) {
+            throw wrongMethod("GET", response);
+        }
+    }
+
+    private static Problem wrongMethod(String allowed, HttpServletResponse response) {
+        response.setHeader("Allow", allowed);
+        return new Problem(HttpStatus.METHOD_NOT_ALLOWED, "This address takes " + allowed);
+    }
+}

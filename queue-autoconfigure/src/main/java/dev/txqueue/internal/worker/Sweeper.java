@@ -1,0 +1,132 @@
+package dev.txqueue.internal.worker;
+
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.ClockReading;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.loop.Deadline;
+import dev.txqueue.internal.loop.Loop;
+import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.store.Leasing;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The fallback behind every wake-up. It reads each queue from its head, so it finds what lies behind a cursor, and it
+ * puts back what dead nodes held. It runs often while messages flow, and backs off to the poll interval when idle.
+ */
+final class Sweeper {
+
+    private static final long SOON = TimeUnit.MILLISECONDS.toNanos(50);
+    /** An old snapshot makes sweeps ever dearer, so they get one part in this many of the time. */
+    private static final int TIME_SHARE = 40;
+    /** Sweeps that are cheaper than this are never put off beyond the poll interval. */
+    private static final long CHEAP = TimeUnit.MILLISECONDS.toNanos(25);
+
+    private static final int EXPIRED_AT_ONCE = 500;
+
+    final Loop loop = new Loop("sweeper", this::tick);
+
+    private final Store store;
+    private final Sessions sessions;
+    private final QueueMeters meters;
+    private final Poller poller;
+    private final long pollInterval;
+    private final Deadline due = new Deadline();
+    private long sweptAt = System.nanoTime();
+    private long interval;
+    private long lastCost;
+    private boolean failed;
+    private long affordableAt = System.nanoTime();
+
+    Sweeper(Engine engine, Poller poller, Duration pollInterval) {
+        this.store = engine.store();
+        this.sessions = store.leases().grace().watching(store.worker());
+        this.meters = engine.meters();
+        this.poller = poller;
+        this.pollInterval = pollInterval.toNanos();
+        due.within(0);
+    }
+
+    /** Something is going on, and there may be more behind it. */
+    void sweepSoon() {
+        if (due.within(SOON)) {
+            loop.wake();
+        }
+    }
+
+    private long tick() {
+        if (due.nanosLeft() > 0) {
+            return due.nanosLeft();
+        }
+        long untilAffordable = affordableAt - System.nanoTime();
+        if (untilAffordable > 0) {
+            if (lastCost > CHEAP) {
+                poller.pollAll();
+                reclaim();
+            }
+            return Math.min(untilAffordable, pollInterval);
+        }
+        boolean idle = System.nanoTime() - sweptAt >= interval;
+        due.clear();
+        try {
+            sweep();
+        } catch (RuntimeException e) {
+            failed = true;
+            due.within(0);
+            throw e;
+        }
+        sweptAt = System.nanoTime();
+        interval = Math.min(pollInterval, idle ? Math.max(2 * interval, 2 * SOON) : 2 * SOON);
+        due.within(interval);
+        return due.nanosLeft();
+    }
+
+    private void sweep() {
+        Duration deadline = Sessions.DEADLINE.plusNanos(4 * lastCost);
+        Leasing.Sweep sweep = sessions.within(deadline).call(this::look);
+        // After an outage, the grace begins with the first reclaim that the database accepts.
+        if (sweep.hasExpiredLease() || store.leases().grace().isAway()) {
+            reclaim();
+        }
+        if (sweep.hasStaleMessage()) {
+            expire();
+        }
+    }
+
+    private Leasing.Sweep look(Session session) {
+        long askedAt = System.nanoTime();
+        long previousCost = failed ? 0 : lastCost;
+        failed = false;
+        Leasing.Sweep sweep;
+        try {
+            sweep = store.leasing().sweep(session, poller.queueNames());
+        } finally {
+            lastCost = Math.min(System.nanoTime() - askedAt, TimeUnit.MINUTES.toNanos(1));
+        }
+        // One slow sweep is more likely a pause or a cold start than an old snapshot.
+        long cost = Math.min(lastCost, previousCost);
+        affordableAt =
+                System.nanoTime() + (cost > CHEAP ? cost * TIME_SHARE : Math.min(cost * TIME_SHARE, pollInterval));
+        poller.found(sweep.heads(), new ClockReading(sweep.now(), askedAt));
+        return sweep;
+    }
+
+    private void reclaim() {
+        if (sessions.transact(store.leases()::reclaimExpired) > 0) {
+            due.within(0);
+        }
+    }
+
+    private void expire() {
+        List<String> queues =
+                store.worker().transact(session -> store.endings().expireWaiting(session, EXPIRED_AT_ONCE));
+        queues.forEach(queue -> meters.of(queue).handled(OutcomeTag.EXPIRED));
+        if (queues.size() == EXPIRED_AT_ONCE) {
+            due.within(0);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.txqueue.internal.worker;
+
+import dev.txqueue.Subscription;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.loop.Loop;
+import dev.txqueue.internal.loop.Quota;
+import dev.txqueue.internal.store.Subscriptions;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The chores that no message waits for. */
+final class Upkeep {
+
+    private static final Logger log = LoggerFactory.getLogger(Upkeep.class);
+    private static final long INTERVAL = TimeUnit.SECONDS.toNanos(10);
+    private static final long BETWEEN_BATCHES = TimeUnit.MILLISECONDS.toNanos(10);
+
+    final Loop loop = new Loop("upkeep", this::run);
+
+    private final Store store;
+    private final List<Subscriptions.Declared> served;
+    private final Quota heartbeats = new Quota(1, Duration.ofMinutes(10));
+    private final Set<Subscription> reported = new HashSet<>();
+    private boolean behind;
+
+    Upkeep(Store store, List<Subscriptions.Declared> served) {
+        this.store = store;
+        this.served = served;
+    }
+
+    private long run() {
+        if (heartbeats.take()) {
+            store.side().change(session -> store.subscriptions().serve(session, served));
+            store.side().call(store.subscriptions()::list).forEach(this::reportIfAbandoned);
+        }
+        behind = (behind || store.side().call(store.retention()::isDue))
+                && store.side().transact(store.retention()::trim);
+        return behind ? BETWEEN_BATCHES : INTERVAL;
+    }
+
+    private void reportIfAbandoned(Subscription subscription) {
+        if (subscription.abandoned() && reported.add(subscription)) {
+            log.warn(
+                    "No node has served the subscription of {} to {} since {}, and it still collects messages."
+                            + " Start its listener, or remove it with QueueAdmin.unsubscribe.",
+                    subscription.queue(),
+                    subscription.topic(),
+                    subscription.servedAt());
+        }
+    }
+}

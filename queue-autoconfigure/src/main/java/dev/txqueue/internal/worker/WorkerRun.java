@@ -1,0 +1,144 @@
+package dev.txqueue.internal.worker;
+
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Deliverer;
+import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.delivery.LeasedMessage;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.jdbc.Wakeups;
+import dev.txqueue.internal.loop.HandlerThreads;
+import dev.txqueue.internal.loop.Loop;
+import dev.txqueue.internal.loop.Quota;
+import dev.txqueue.internal.store.Subscriptions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/** This node's workers from one start to the stop that follows. */
+final class WorkerRun implements Wakeups.Listener {
+
+    private static final Logger log = LoggerFactory.getLogger(WorkerRun.class);
+    /** How long interrupted handlers get to stop, and their messages to be handed back. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private final Store store;
+    private final Duration shutdownTimeout;
+    private final HeldMessages holdings;
+    private final Poller poller;
+    private final Sweeper sweeper;
+    private final LeaseKeeper keeper;
+    private final Upkeep upkeep;
+    private final List<HandlerThreads> handlerThreads = new ArrayList<>();
+    private final ScheduledThreadPoolExecutor timers;
+
+    WorkerRun(
+            Engine engine,
+            WorkerSettings settings,
+            List<Endpoint> endpoints,
+            List<Subscriptions.Declared> subscriptions) {
+        store = engine.store();
+        shutdownTimeout = settings.shutdownTimeout();
+        holdings = new HeldMessages(settings.maxBytes());
+        poller = new Poller(engine, holdings, this::missed);
+        sweeper = new Sweeper(engine, poller, settings.pollInterval());
+        Duration shortestLease = endpoints.stream()
+                .map(endpoint -> endpoint.policy().leaseDuration())
+                .min(Comparator.naturalOrder())
+                .orElse(Sessions.DEADLINE);
+        keeper = new LeaseKeeper(store, holdings, shortestLease);
+        upkeep = new Upkeep(store, subscriptions);
+
+        CustomizableThreadFactory timerThreads = new CustomizableThreadFactory("txqueue-timer-");
+        timerThreads.setDaemon(true);
+        timers = new ScheduledThreadPoolExecutor(1, timerThreads);
+        timers.setRemoveOnCancelPolicy(true);
+
+        Semaphore transactionSlots = new Semaphore(settings.transactionSlots(), true);
+        Quota newThreads = HandlerThreads.nodeAllowance();
+        for (Endpoint endpoint : endpoints) {
+            HandlerThreads threads = new HandlerThreads(settings.virtualThreads(), newThreads);
+            handlerThreads.add(threads);
+            Deliverer deliverer = new Deliverer(engine, endpoint.queue(), timers);
+            poller.serve(endpoint, new QueueWorker(endpoint, deliverer, threads, transactionSlots, poller.loop::wake));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // it ends with the timers
+    void start() {
+        if (!poller.queueNames().isEmpty()) {
+            store.wakeups().add(this);
+        }
+        timers.scheduleWithFixedDelay(this::watch, keeper.tick(), keeper.tick(), TimeUnit.NANOSECONDS);
+        loops().forEach(Loop::start);
+    }
+
+    @Override
+    public void wake(String queue, long dueAt) {
+        poller.wake(queue, dueAt);
+    }
+
+    @Override
+    public void missed() {
+        sweeper.sweepSoon();
+    }
+
+    private List<Loop> loops() {
+        return List.of(poller.loop, sweeper.loop, keeper.loop, upkeep.loop);
+    }
+
+    /** Those without which messages do not flow. */
+    List<Loop> vitalLoops() {
+        return List.of(poller.loop, sweeper.loop, keeper.loop);
+    }
+
+    void stopLeasing() {
+        store.wakeups().remove(this);
+        poller.stopLeasing();
+        sweeper.loop.stop();
+        upkeep.loop.stop();
+    }
+
+    /** Waits, then signals and interrupts. A handler that goes on regardless keeps its lease until {@link #close}. */
+    void drain() throws InterruptedException {
+        if (!poller.loop.join(shutdownTimeout)) {
+            jobs().forEach(job -> job.stop(DeliveryStoppedException.Reason.SHUTDOWN));
+            if (!poller.loop.join(GRACE)) {
+                log.warn("TxQueue still holds {} messages. They run elsewhere once their leases end.", jobs().count());
+                return;
+            }
+        }
+        close();
+    }
+
+    boolean isClosed() {
+        return timers.isShutdown();
+    }
+
+    void close() {
+        loops().forEach(Loop::stop);
+        jobs().forEach(job -> job.stop(DeliveryStoppedException.Reason.SHUTDOWN));
+        timers.shutdownNow();
+        handlerThreads.forEach(HandlerThreads::close);
+    }
+
+    private void watch() {
+        keeper.stopJobsOfLapsedLeases();
+        if (poller.loop.isStopped()) {
+            close();
+        }
+    }
+
+    private Stream<LeasedMessage> jobs() {
+        return holdings.leases().stream().flatMap(lease -> lease.jobs().stream());
+    }
+}

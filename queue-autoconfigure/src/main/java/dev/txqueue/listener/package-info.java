@@ -1,5 +1,0 @@
-/** Finds and checks annotated methods, and adapts them to the worker. */
-@NullMarked
-package dev.txqueue.listener;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The background thread that every recurring chore runs on. */
-@NullMarked
-package dev.txqueue.loop;
-
-import org.jspecify.annotations.NullMarked;

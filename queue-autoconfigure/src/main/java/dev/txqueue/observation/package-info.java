@@ -1,5 +1,0 @@
-/** Meters, traces, heartbeats and findings. */
-@NullMarked
-package dev.txqueue.observation;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How payloads, their types and their headers are written down. */
-@NullMarked
-package dev.txqueue.payload;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Cron. */
-@NullMarked
-package dev.txqueue.schedule;
-
-import org.jspecify.annotations.NullMarked;

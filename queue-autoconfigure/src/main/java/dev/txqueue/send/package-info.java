@@ -1,5 +1,0 @@
-/** Checks and encodes messages, and inserts them in the caller's transaction. */
-@NullMarked
-package dev.txqueue.send;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Every SQL statement and state change. Each role's methods take the {@link dev.txqueue.store.Session} to run in, so
- * the caller decides which transaction they belong to. Times are microseconds by the database's clock.
- */
-@NullMarked
-package dev.txqueue.store;
-
-import org.jspecify.annotations.NullMarked;

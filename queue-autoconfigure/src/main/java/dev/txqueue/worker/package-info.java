@@ -1,5 +1,0 @@
-/** Leases messages, runs their handlers, renews their leases and records the outcomes. */
-@NullMarked
-package dev.txqueue.worker;
-
-import org.jspecify.annotations.NullMarked;

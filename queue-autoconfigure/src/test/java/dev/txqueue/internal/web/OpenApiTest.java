@@ -1,0 +1,68 @@
+package dev.txqueue.internal.web;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.txqueue.DeadLetter;
+import dev.txqueue.MessageState;
+import dev.txqueue.Priority;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Holds the description to the routes. {@link Client} holds it to the answers. */
+class OpenApiTest {
+
+    private record Operation(String method, String path, Set<String> rights, Set<String> fields) {}
+
+    @Test
+    void describesEveryRouteWithItsRightsAndFields() {
+        List<Operation> described = new ArrayList<>();
+        OpenApi.DOCUMENT
+                .get("paths")
+                .forEachEntry((path, methods) ->
+                        methods.forEachEntry((method, operation) -> described.add(read(method, path, operation))));
+
+        assertThat(new Operations(null, null, null, null, 1).ofApi(Users.NONE))
+                .map(route -> new Operation(
+                        route.method(), route.path(), words(route.rights().stream()), Set.copyOf(route.fields())))
+                .containsExactlyInAnyOrderElementsOf(described);
+    }
+
+    @Test
+    void listsEveryConstant() {
+        assertThat(constants("State")).isEqualTo(words(Stream.of(MessageState.values())));
+        assertThat(constants("Priority")).isEqualTo(words(Stream.of(Priority.values())));
+        assertThat(constants("Reason")).isEqualTo(words(Stream.of(DeadLetter.Reason.values())));
+    }
+
+    private static Operation read(String method, String path, JsonNode operation) {
+        Stream<String> query = operation
+                .path("parameters")
+                .valueStream()
+                .filter(parameter -> parameter.get("in").asString().equals("query"))
+                .map(parameter -> parameter.get("name").asString());
+        JsonNode body = operation.at("/requestBody/content/application~1json/schema/properties");
+        return new Operation(
+                method.toUpperCase(Locale.ROOT),
+                path,
+                strings(operation.get("x-rights")),
+                Stream.concat(query, body.propertyNames().stream()).collect(Collectors.toSet()));
+    }
+
+    private static Set<String> constants(String schema) {
+        return strings(OpenApi.DOCUMENT.at("/components/schemas/" + schema + "/enum"));
+    }
+
+    private static Set<String> strings(JsonNode array) {
+        return array.valueStream().map(JsonNode::asString).collect(Collectors.toSet());
+    }
+
+    private static Set<String> words(Stream<? extends Enum<?>> constants) {
+        return constants.map(Json::word).collect(Collectors.toSet());
+    }
+}
