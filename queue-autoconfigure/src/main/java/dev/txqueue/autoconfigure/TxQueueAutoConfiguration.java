@@ -1,6 +1,5 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueReceiver;
@@ -8,8 +7,7 @@ import dev.txqueue.SendInterceptor;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.admin.DatabaseQueueAdmin;
 import dev.txqueue.internal.delivery.Engine;
-import dev.txqueue.internal.listener.ListenerContext;
-import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.delivery.HandlerInvoker;
 import dev.txqueue.internal.observation.DepthSampler;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.observation.Traces;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -43,6 +40,7 @@ import org.springframework.util.function.SingletonSupplier;
 @Import({
     StoreConfiguration.class,
     PayloadConfiguration.class,
+    ListenerConfiguration.class,
     WorkerConfiguration.class,
     BrokerConfiguration.class,
     ObservationConfiguration.class,
@@ -62,27 +60,8 @@ public final class TxQueueAutoConfiguration {
     }
 
     @Bean
-    Listeners txQueueListeners(
-            ConfigurableListableBeanFactory beans,
-            Store store,
-            Codecs codecs,
-            PayloadConfiguration.Json json,
-            QueuePolicies policies,
-            DataSourceChoice choice) {
-        return new Listeners(
-                new ListenerContext(beans, store, codecs, json.mapper(), policies, choice.transactional()));
-    }
-
-    @Bean
-    Engine txQueueEngine(
-            Store store,
-            Codecs codecs,
-            ObjectProvider<DeliveryInterceptor> interceptors,
-            QueueMeters meters,
-            Traces traces) {
-        Supplier<List<DeliveryInterceptor>> observed = SingletonSupplier.of(
-                () -> traces.around(interceptors.orderedStream().toList()))::obtain;
-        return new Engine(store, codecs, observed, meters);
+    Engine txQueueEngine(Store store, Codecs codecs, HandlerInvoker invoker, QueueMeters meters) {
+        return new Engine(store, codecs, invoker, meters);
     }
 
     @Bean

@@ -59,7 +59,7 @@ public final class Deliverer {
         }
         Handler handler = requireNonNull(starting.get(0).handler());
         HandlerInvocation call =
-                new HandlerInvocation(engine, handler, starting, Collections.unmodifiableList(deliveries), bound);
+                engine.invoker().prepare(handler, starting, Collections.unmodifiableList(deliveries), bound);
         run(call, starting);
         conclude(call, handler, starting);
         return call.failure() == null;
@@ -156,7 +156,7 @@ public final class Deliverer {
             failNamed(handler, jobs, named.failures());
         } else if (jobs.size() == 1 || OutcomeRules.instructionIn(failure) instanceof RetryLaterException) {
             jobs.forEach(job -> fail(job, failure));
-        } else if (handler.transaction() != null && !areStillHeld(jobs)) {
+        } else if (handler.isTransactional() && !areStillHeld(jobs)) {
             jobs.forEach(job -> job.finish(OutcomeRules.RELEASE));
         } else {
             // Halving finds the bad message, and only its own failure spends an attempt.
@@ -191,7 +191,7 @@ public final class Deliverer {
                 fail(jobs.get(i), cause);
             }
         }
-        if (handler.transaction() == null) {
+        if (!handler.isTransactional()) {
             rest.forEach(job -> job.finish(job.ack(null)));
         } else {
             deliver(rest);

@@ -14,8 +14,14 @@ public interface Handler {
     int batchSize();
 
     /** The transaction that the call and its ack share, if there is one. */
-    @Nullable
-    TransactionOperations transaction();
+    default @Nullable TransactionOperations transaction() {
+        return null;
+    }
+
+    /** Whether the call's writes and its ack are one commit. */
+    default boolean isTransactional() {
+        return transaction() != null;
+    }
 
     /**
      * Prepares one message for {@link #invoke}, or returns null if there is nothing to do about it.

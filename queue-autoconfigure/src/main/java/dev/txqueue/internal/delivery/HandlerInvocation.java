@@ -6,11 +6,13 @@ import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.DeliveryStoppedException.Reason;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.Settlement;
+import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.store.Settler;
+import dev.txqueue.internal.transaction.CallerTransaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,7 +32,10 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** One call of a handler, inside its interceptors and its transaction. */
 final class HandlerInvocation {
 
-    private final Engine engine;
+    private final CallerTransaction caller;
+    private final Settler settler;
+    private final Codecs codecs;
+    private final List<DeliveryInterceptor> interceptors;
     private final Handler handler;
     private final List<LeasedMessage> jobs;
     private final List<Delivery> deliveries;
@@ -42,8 +47,18 @@ final class HandlerInvocation {
     private @Nullable Throwable failure;
 
     HandlerInvocation(
-            Engine engine, Handler handler, List<LeasedMessage> jobs, List<Delivery> deliveries, List<Object> bound) {
-        this.engine = engine;
+            CallerTransaction caller,
+            Settler settler,
+            Codecs codecs,
+            List<DeliveryInterceptor> interceptors,
+            Handler handler,
+            List<LeasedMessage> jobs,
+            List<Delivery> deliveries,
+            List<Object> bound) {
+        this.caller = caller;
+        this.settler = settler;
+        this.codecs = codecs;
+        this.interceptors = interceptors;
         this.handler = handler;
         this.jobs = jobs;
         this.deliveries = deliveries;
@@ -52,11 +67,11 @@ final class HandlerInvocation {
 
     void run() {
         try {
-            intercept(engine.interceptors().get(), 0);
+            intercept(0);
         } catch (Throwable e) {
             failure = HandlerFailed.unwrap(e);
         }
-        if (failure == null && entered && !committed && handler.transaction() != null) {
+        if (failure == null && entered && !committed && handler.isTransactional()) {
             failure = new UnexpectedRollbackException(
                     "The listener joined a transaction of a DeliveryInterceptor, which did not commit");
         }
@@ -82,13 +97,13 @@ final class HandlerInvocation {
         return failure;
     }
 
-    private void intercept(List<DeliveryInterceptor> interceptors, int index) throws Throwable {
+    private void intercept(int index) throws Throwable {
         if (index == interceptors.size()) {
             invoke();
         } else if (handler.batchSize() > 0) {
-            interceptors.get(index).aroundBatch(deliveries, () -> intercept(interceptors, index + 1));
+            interceptors.get(index).aroundBatch(deliveries, () -> intercept(index + 1));
         } else {
-            interceptors.get(index).around(deliveries.get(0), () -> intercept(interceptors, index + 1));
+            interceptors.get(index).around(deliveries.get(0), () -> intercept(index + 1));
         }
     }
 
@@ -124,7 +139,7 @@ final class HandlerInvocation {
             result = settled(stage);
         }
         if (result != null && handler.batchSize() == 0 && jobs.get(0).message().wantsReply()) {
-            reply = engine.codecs().encode("The reply", result);
+            reply = codecs.encode("The reply", result);
         }
     }
 
@@ -152,16 +167,16 @@ final class HandlerInvocation {
             acks.add(job.settlementFor(job.ack(reply)));
         }
         Thread.interrupted(); // on a virtual thread, a pending interrupt would close the connection
-        Store store = engine.store();
-        store.caller().boundRemainingCalls(Sessions.DEADLINE);
-        Runnable withCommit = () -> write(session -> store.settler().acknowledgeAndCommit(session, acks.get(0)));
-        if (!store.settler().canCarryCommit(acks) || !store.caller().commitThrough(withCommit)) {
-            write(session -> store.settler().acknowledge(session, acks));
+
+        caller.boundRemainingCalls(Sessions.DEADLINE);
+        Runnable withCommit = () -> write(session -> settler.acknowledgeAndCommit(session, acks.get(0)));
+        if (!settler.canCarryCommit(acks) || !caller.commitThrough(withCommit)) {
+            write(session -> settler.acknowledge(session, acks));
         }
     }
 
     private void write(Predicate<Session> ack) {
-        boolean held = engine.store().caller().join(session -> {
+        boolean held = caller.join(session -> {
             session.afterCommit(() -> committed = true);
             return ack.test(session);
         });

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.springframework.transaction.support.TransactionOperations;
 
 /** The handler that sends one queue on. While it has no working publisher, the node leases nothing for it. */
 final class Relay implements Handler {
@@ -44,11 +43,6 @@ final class Relay implements Handler {
     @Override
     public int batchSize() {
         return route.batchSize();
-    }
-
-    @Override
-    public @Nullable TransactionOperations transaction() {
-        return null;
     }
 
     @Override

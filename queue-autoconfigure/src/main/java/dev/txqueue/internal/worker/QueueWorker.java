@@ -50,7 +50,7 @@ final class QueueWorker {
         this.threads = threads;
         this.transactionSlots = transactionSlots;
         this.wakePoller = wakePoller;
-        boolean allTransactional = endpoint.handlers().stream().allMatch(handler -> handler.transaction() != null);
+        boolean allTransactional = endpoint.handlers().stream().allMatch(Handler::isTransactional);
         int concurrency = endpoint.policy().concurrency();
         this.slots = allTransactional ? Math.min(concurrency, transactionSlots.availablePermits()) : concurrency;
         this.perSlot = Math.max(
@@ -203,7 +203,7 @@ final class QueueWorker {
     private boolean deliver(List<LeasedMessage> jobs) {
         LeasedMessage first = jobs.get(0);
         Handler handler = first.handler();
-        boolean transactional = handler != null && handler.transaction() != null;
+        boolean transactional = handler != null && handler.isTransactional();
         long patience = first.receivedAt() + MAX_WAIT - System.nanoTime();
         if (patience <= 0 || (transactional && !takeTransactionSlot(patience))) {
             release(jobs);

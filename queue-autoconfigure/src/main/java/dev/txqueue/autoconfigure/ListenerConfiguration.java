@@ -1,0 +1,42 @@
+package dev.txqueue.autoconfigure;
+
+import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.HandlerInvoker;
+import dev.txqueue.internal.listener.ListenerContext;
+import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.observation.Traces;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.policy.QueuePolicies;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The application's listeners, and how they are called. */
+@Configuration(proxyBeanMethods = false)
+class ListenerConfiguration {
+
+    @Bean
+    Listeners txQueueListeners(
+            ConfigurableListableBeanFactory beans,
+            Store store,
+            Codecs codecs,
+            PayloadConfiguration.Json json,
+            QueuePolicies policies,
+            DataSourceChoice choice) {
+        return new Listeners(
+                new ListenerContext(beans, store, codecs, json.mapper(), policies, choice.transactional()));
+    }
+
+    @Bean
+    HandlerInvoker txQueueHandlerInvoker(
+            Store store, Codecs codecs, ObjectProvider<DeliveryInterceptor> interceptors, Traces traces) {
+        Supplier<List<DeliveryInterceptor>> observed = SingletonSupplier.of(
+                () -> traces.around(interceptors.orderedStream().toList()))::obtain;
+        return new HandlerInvoker(store.caller(), store.settler(), codecs, observed);
+    }
+}
