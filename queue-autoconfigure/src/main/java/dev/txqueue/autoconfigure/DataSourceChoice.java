@@ -2,6 +2,8 @@ package dev.txqueue.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
+import com.zaxxer.hikari.HikariConfigMXBean;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.TxQueueDataSource;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.TxQueueTransactionManager;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
@@ -45,6 +48,12 @@ public record DataSourceChoice(DataSource database, DataSource transactional) {
 
     boolean isRouted() {
         return isRouting(transactional);
+    }
+
+    /** The application's pool, if that is Hikari. */
+    @Nullable
+    HikariDataSource hikari() {
+        return DataSourceUnwrapper.unwrap(database, HikariConfigMXBean.class, HikariDataSource.class);
     }
 
     /** The size of the application's pool, unless that is unknown or unbounded. */

@@ -4,6 +4,8 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.TestHooks;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.pool.Connections;
+import dev.txqueue.internal.pool.PrivatePools;
+import dev.txqueue.internal.schema.SchemaSetup;
 import dev.txqueue.internal.store.Dialect;
 import dev.txqueue.internal.transaction.TransactionWatch;
 import java.sql.Connection;
@@ -49,7 +51,9 @@ class StoreConfiguration {
     @Bean
     PrivatePools txQueuePools(DataSourceChoice choice, ObjectProvider<DataSourcePoolMetadataProvider> metadata) {
         return new PrivatePools(
-                choice.database(), choice.poolSize(metadata.orderedStream().toList()));
+                choice.database(),
+                choice.hikari(),
+                choice.poolSize(metadata.orderedStream().toList()));
     }
 
     @Bean
@@ -61,10 +65,12 @@ class StoreConfiguration {
             PrivatePools pools,
             ObjectProvider<TestHooks> hooks)
             throws SQLException {
-        Dialect dialect = new SchemaSetup(pools, properties).run();
+        TxQueueProperties.Schema schema = properties.schema();
+        boolean mayMigrate = schema.mode() == TxQueueProperties.Schema.Mode.MIGRATE;
+        Dialect dialect = new SchemaSetup(pools, schema.name(), mayMigrate, properties.maxPayloadSize()).run();
         String routedUrl = choice.isRouted() ? url(pools.side) : null;
         Connections connections = new Connections(choice.transactional(), routedUrl, pools.worker, pools.side);
-        return Store.open(dialect, properties.schema().name(), connections, policies, hooks.getIfAvailable());
+        return Store.open(dialect, schema.name(), connections, policies, hooks.getIfAvailable());
     }
 
     private static String url(DataSource dataSource) throws SQLException {

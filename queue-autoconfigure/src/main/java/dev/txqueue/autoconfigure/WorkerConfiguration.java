@@ -6,6 +6,7 @@ import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.schedule.CronScheduler;
 import dev.txqueue.internal.worker.WorkerSettings;
 import dev.txqueue.internal.worker.Workers;

@@ -1,4 +1,4 @@
-/** Properties, conditions, wiring, schema and failure analysis. */
+/** Properties, conditions, wiring and failure analysis. */
 @NullMarked
 package dev.txqueue.autoconfigure;
 

@@ -1,4 +1,4 @@
-/** Finds the application's data source, and opens TxQueue's own connections to its database. */
+/** TxQueue's own connections to the application's database. It knows nothing of messages. */
 @NullMarked
 package dev.txqueue.internal.pool;
 

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ReleaseTest {
+class DatabaseVersionTest {
 
     @ParameterizedTest
     @CsvSource({
@@ -22,7 +22,8 @@ class ReleaseTest {
         "MySQL, 9.1.0, MYSQL",
         "H2, 2.3.232 (2024-08-11), H2"
     })
-    void aSupportedDatabaseIsRecognized(String name, String version, Release.Supported expected) throws SQLException {
+    void aSupportedDatabaseIsRecognized(String name, String version, DatabaseVersion.Supported expected)
+            throws SQLException {
         assertThat(release(name, version).requireSupported()).isEqualTo(expected);
     }
 
@@ -39,13 +40,13 @@ class ReleaseTest {
                 .hasMessageContainingAll("does not support " + shown, "PostgreSQL 14, MariaDB 10.6, MySQL 8, H2 2.2");
     }
 
-    private static Release release(String name, String version) throws SQLException {
+    private static DatabaseVersion release(String name, String version) throws SQLException {
         String[] parts = version.split("\\.", 3);
         DatabaseMetaData database = mock();
         when(database.getDatabaseProductName()).thenReturn(name);
         when(database.getDatabaseProductVersion()).thenReturn(version);
         when(database.getDatabaseMajorVersion()).thenReturn(Integer.parseInt(parts[0]));
         when(database.getDatabaseMinorVersion()).thenReturn(Integer.parseInt(parts[1]));
-        return Release.of(database);
+        return DatabaseVersion.of(database);
     }
 }

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.pool;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
 import java.sql.DatabaseMetaData;
@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A database's product name and version. */
-record Release(String name, int major, int minor) {
+record DatabaseVersion(String name, int major, int minor) {
 
     /** MySQL's driver calls MariaDB MySQL, and may put "5.5.5-" before its version. */
     private static final Pattern MARIADB_VERSION = Pattern.compile("(\\d+)\\.(\\d+)\\.[\\d-]+-MariaDB");
@@ -31,17 +31,17 @@ record Release(String name, int major, int minor) {
             this.minor = minor;
         }
 
-        private boolean includes(Release release) {
-            return release.name.equals(product)
-                    && (release.major > major || (release.major == major && release.minor >= minor));
+        private boolean includes(DatabaseVersion version) {
+            return version.name.equals(product)
+                    && (version.major > major || (version.major == major && version.minor >= minor));
         }
     }
 
-    static Release of(DatabaseMetaData database) throws SQLException {
+    static DatabaseVersion of(DatabaseMetaData database) throws SQLException {
         Matcher mariaDb = MARIADB_VERSION.matcher(database.getDatabaseProductVersion());
         return mariaDb.find()
-                ? new Release("MariaDB", Integer.parseInt(mariaDb.group(1)), Integer.parseInt(mariaDb.group(2)))
-                : new Release(
+                ? new DatabaseVersion("MariaDB", Integer.parseInt(mariaDb.group(1)), Integer.parseInt(mariaDb.group(2)))
+                : new DatabaseVersion(
                         database.getDatabaseProductName(),
                         database.getDatabaseMajorVersion(),
                         database.getDatabaseMinorVersion());

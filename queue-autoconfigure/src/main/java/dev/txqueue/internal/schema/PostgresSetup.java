@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.store.Dialect;
@@ -16,7 +16,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
  * PostgreSQL. Flyway runs inside one transaction on one connection. A node that dies halfway then leaves nothing behind, and
  * behind a transaction-mode pooler Flyway's changes to the session cannot reach another client.
  */
-final class PostgresProduct implements Product {
+final class PostgresSetup implements DatabaseSetup {
 
     private static final Set<String> KEPT_FROM_FLYWAY = Set.of("commit", "setAutoCommit", "close");
 
@@ -24,7 +24,7 @@ final class PostgresProduct implements Product {
     private final String schema;
     private final JdbcClient jdbc;
 
-    PostgresProduct(Connection connection, String schema) {
+    PostgresSetup(Connection connection, String schema) {
         this.connection = connection;
         this.schema = schema;
         this.jdbc = JdbcClient.create(new SingleConnectionDataSource(connection, true));
@@ -43,7 +43,7 @@ final class PostgresProduct implements Product {
 
     @Override
     public void migrate(FluentConfiguration flyway) throws SQLException {
-        Product.requireFlywayModule(
+        DatabaseSetup.requireFlywayModule(
                 "PostgreSQL", "org.flywaydb.database.postgresql.PostgreSQLDatabaseType", "flyway-database-postgresql");
         connection.setAutoCommit(false);
         jdbc.sql(

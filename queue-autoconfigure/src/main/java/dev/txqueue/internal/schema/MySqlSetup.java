@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.store.Dialect;
@@ -12,7 +12,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.util.unit.DataSize;
 
 /** MySQL and MariaDB, where TxQueue's tables stand in the connection's database under a prefix. */
-final class MySqlProduct implements Product {
+final class MySqlSetup implements DatabaseSetup {
 
     /** Room in a statement for the headers and keys, escaped. */
     private static final DataSize BESIDE_PAYLOAD = DataSize.ofMegabytes(1);
@@ -26,7 +26,7 @@ final class MySqlProduct implements Product {
     private final String schema;
     private final Dialect dialect;
 
-    MySqlProduct(Connection connection, String schema, DataSize maxPayloadSize) {
+    MySqlSetup(Connection connection, String schema, DataSize maxPayloadSize) {
         this.jdbc = JdbcClient.create(new SingleConnectionDataSource(connection, true));
         this.schema = schema;
         this.dialect = new MySqlDialect(!jdbc.sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
@@ -51,7 +51,7 @@ final class MySqlProduct implements Product {
     /** Flyway's own lock does not cover the creation of its history table. This one ends with the connection. */
     @Override
     public void migrate(FluentConfiguration configuration) {
-        Product.requireFlywayModule(
+        DatabaseSetup.requireFlywayModule(
                 "MySQL and MariaDB", "org.flywaydb.database.mysql.MySQLDatabaseType", "flyway-mysql");
         Flyway flyway = configuration
                 .table(schema + "_schema_history")
@@ -64,7 +64,7 @@ final class MySqlProduct implements Product {
                     "Start this one again once that has finished or been stopped.");
         }
         try {
-            Product.migrateOrResume(flyway);
+            DatabaseSetup.migrateOrResume(flyway);
         } finally {
             text("SELECT release_lock(" + LOCK + ")", schema);
         }

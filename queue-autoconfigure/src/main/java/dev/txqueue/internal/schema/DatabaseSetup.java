@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.store.Dialect;
@@ -10,21 +10,22 @@ import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.unit.DataSize;
 
 /** What start-up does differently on each database product. */
-interface Product {
+interface DatabaseSetup {
 
     /** A table's name as the driver's metadata has it. */
     record Table(@Nullable String schema, String name) {}
 
     /** Recognizes the connection's database, and refuses one that TxQueue cannot work on. */
-    static Product of(Connection connection, TxQueueProperties properties) throws SQLException {
+    static DatabaseSetup of(Connection connection, String schema, DataSize maxPayloadSize) throws SQLException {
         DatabaseMetaData database = connection.getMetaData();
-        String schema = properties.schema().name();
-        return switch (Release.of(database).requireSupported()) {
-            case POSTGRESQL -> new PostgresProduct(connection, schema);
-            case MARIADB, MYSQL -> new MySqlProduct(connection, schema, properties.maxPayloadSize());
-            case H2 -> new H2Product(database, schema);
+
+        return switch (DatabaseVersion.of(database).requireSupported()) {
+            case POSTGRESQL -> new PostgresSetup(connection, schema);
+            case MARIADB, MYSQL -> new MySqlSetup(connection, schema, maxPayloadSize);
+            case H2 -> new H2Setup(database, schema);
         };
     }
 

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.store.Dialect;
@@ -9,7 +9,7 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 
 /** H2, whose Flyway support is part of flyway-core. */
-final class H2Product implements Product {
+final class H2Setup implements DatabaseSetup {
 
     /** H2 has no lock that outlasts DDL, and the applications that share a database mostly share a JVM. */
     private static final Object MIGRATING = new Object();
@@ -17,7 +17,7 @@ final class H2Product implements Product {
     private final H2Dialect dialect;
     private final String schema;
 
-    H2Product(DatabaseMetaData database, String schema) throws SQLException {
+    H2Setup(DatabaseMetaData database, String schema) throws SQLException {
         if (database.getURL().equals("jdbc:h2:mem:")) {
             throw new TxQueueSetupException(
                     "An in-memory H2 database without a name is private to each connection.",
@@ -41,7 +41,7 @@ final class H2Product implements Product {
     public void migrate(FluentConfiguration configuration) {
         Flyway flyway = configuration.schemas(schema).load();
         synchronized (MIGRATING) {
-            Product.migrateOrResume(flyway);
+            DatabaseSetup.migrateOrResume(flyway);
         }
     }
 }

@@ -1,7 +1,8 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.schema;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.store.Dialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -13,45 +14,48 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.springframework.dao.DataAccessException;
+import org.springframework.util.unit.DataSize;
 
 /** Brings TxQueue's tables up to date with a private Flyway. Where they are current, it only reads their version. */
-final class SchemaSetup {
+public final class SchemaSetup {
 
     /** The last value that the migrations put in {@code schema_version}. A later one is a newer node's, and is fine. */
     private static final int VERSION = 1;
 
     private final PrivatePools pools;
-    private final TxQueueProperties properties;
-    private final TxQueueProperties.Schema schema;
+    private final String schema;
+    private final boolean mayMigrate;
+    private final DataSize maxPayloadSize;
 
-    SchemaSetup(PrivatePools pools, TxQueueProperties properties) {
+    public SchemaSetup(PrivatePools pools, String schema, boolean mayMigrate, DataSize maxPayloadSize) {
         this.pools = pools;
-        this.properties = properties;
-        this.schema = properties.schema();
+        this.schema = schema;
+        this.mayMigrate = mayMigrate;
+        this.maxPayloadSize = maxPayloadSize;
     }
 
-    Dialect run() {
+    public Dialect run() {
         try (Connection connection = pools.side.getConnection()) {
-            Product product = Product.of(connection, properties);
-            if (product instanceof H2Product) {
+            DatabaseSetup setup = DatabaseSetup.of(connection, schema, maxPayloadSize);
+            if (setup instanceof H2Setup) {
                 pools.keepDatabaseOpen();
             }
-            if (version(connection, product) < VERSION) {
-                migrate(product);
+            if (version(connection, setup) < VERSION) {
+                migrate(setup);
             }
-            return product.dialect();
+            return setup.dialect();
         } catch (SQLException | FlywayException | DataAccessException e) {
             throw new TxQueueSetupException(
-                    "TxQueue could not prepare its schema '%s': %s".formatted(schema.name(), e.getMessage()),
+                    "TxQueue could not prepare its schema '%s': %s".formatted(schema, e.getMessage()),
                     "Check that the database is up, and that its user may create that schema or owns it."
                             + " Or have the scripts applied by hand, and set txqueue.schema.mode=validate.",
                     e);
         }
     }
 
-    private int version(Connection connection, Product product) throws SQLException {
+    private int version(Connection connection, DatabaseSetup setup) throws SQLException {
         DatabaseMetaData database = connection.getMetaData();
-        Product.Table table = product.versionTable();
+        DatabaseSetup.Table table = setup.versionTable();
         String underscore = database.getSearchStringEscape() + "_";
         String inSchema =
                 table.schema() == null ? connection.getSchema() : table.schema().replace("_", underscore);
@@ -62,18 +66,18 @@ final class SchemaSetup {
             }
         }
         try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("SELECT max(version) FROM "
-                        + product.dialect().tablePrefix(schema.name()) + "schema_version")) {
+                ResultSet row = statement.executeQuery(
+                        "SELECT max(version) FROM " + setup.dialect().tablePrefix(schema) + "schema_version")) {
             return row.next() ? row.getInt(1) : 0;
         }
     }
 
-    private void migrate(Product product) throws SQLException {
-        String location = "dev/txqueue/schema/" + product.dialect().name();
-        if (schema.mode() == TxQueueProperties.Schema.Mode.VALIDATE) {
+    private void migrate(DatabaseSetup setup) throws SQLException {
+        String location = "dev/txqueue/schema/" + setup.dialect().name();
+        if (!mayMigrate) {
             throw new TxQueueSetupException(
                     "TxQueue's schema '%s' is missing or out of date, and txqueue.schema.mode is validate."
-                            .formatted(schema.name()),
+                            .formatted(schema),
                     "Apply the scripts under %s in the queue-autoconfigure jar, or set the mode to migrate."
                             .formatted(location));
         }
@@ -85,7 +89,7 @@ final class SchemaSetup {
                 .baselineOnMigrate(true)
                 .baselineVersion("0");
         try {
-            product.migrate(flyway);
+            setup.migrate(flyway);
         } finally {
             // Flyway changes the sessions that it uses.
             Stream.of(pools.side, pools.worker)

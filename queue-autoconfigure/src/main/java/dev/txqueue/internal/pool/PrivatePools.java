@@ -1,26 +1,23 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.internal.pool;
 
-import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.Credentials;
 import com.zaxxer.hikari.util.DriverDataSource;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.jdbc.Sessions;
-import dev.txqueue.internal.pool.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.OptionalInt;
 import java.util.Properties;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.jdbc.support.JdbcUtils;
 
 /**
  * TxQueue's own connections, which keep leases alive when the application has drained its pool. They copy the settings
  * of the application's Hikari pool. Under any other kind of data source, they are borrowed from it and kept.
  */
-final class PrivatePools implements AutoCloseable {
+public final class PrivatePools implements AutoCloseable {
 
     private static final int SIDE_CONNECTIONS = 6;
     private static final int MIN_SIDE_CONNECTIONS = 2;
@@ -31,30 +28,33 @@ final class PrivatePools implements AutoCloseable {
     private static final long IDLE_MILLIS = 30_000;
     private static final long VALIDATION_MILLIS = 1000;
 
-    final HikariDataSource worker;
-    final HikariDataSource side;
+    public final HikariDataSource worker;
+    public final HikariDataSource side;
     private @Nullable Connection anchor;
 
     /** Half of the application's pool, or of what it has left after lending. */
-    final int transactionSlots;
+    public final int transactionSlots;
 
-    /** @param poolSize that of the application's pool, unless it is unknown or unbounded */
-    PrivatePools(DataSource application, OptionalInt poolSize) {
+    /**
+     * @param hikari the application's pool, if that is Hikari
+     * @param poolSize that of the application's pool, unless it is unknown or unbounded
+     */
+    public PrivatePools(DataSource application, @Nullable HikariDataSource hikari, OptionalInt poolSize) {
         int left = poolSize.orElse(USUAL_POOL_SIZE);
         int sideConnections = SIDE_CONNECTIONS;
-        if (hikari(application) == null && poolSize.isPresent()) {
+        if (hikari == null && poolSize.isPresent()) {
             checkCanLend(left);
             int spare = left / 2 - Connections.WORKER_THREADS;
             sideConnections = Math.max(MIN_SIDE_CONNECTIONS, Math.min(spare, SIDE_CONNECTIONS));
             left -= Connections.WORKER_THREADS + sideConnections;
         }
         transactionSlots = Math.max(1, left / 2);
-        worker = pool(application, "txqueue-worker", Connections.WORKER_THREADS, Connections.WORKER_THREADS);
-        side = pool(application, "txqueue-side", sideConnections, 1);
+        worker = pool(application, hikari, "txqueue-worker", Connections.WORKER_THREADS, Connections.WORKER_THREADS);
+        side = pool(application, hikari, "txqueue-side", sideConnections, 1);
     }
 
     /** An embedded database ends with its last connection. This takes the one that would listen for notifications. */
-    void keepDatabaseOpen() throws SQLException {
+    public void keepDatabaseOpen() throws SQLException {
         anchor = worker.getConnection();
     }
 
@@ -81,12 +81,9 @@ final class PrivatePools implements AutoCloseable {
         }
     }
 
-    private static @Nullable HikariDataSource hikari(DataSource application) {
-        return DataSourceUnwrapper.unwrap(application, HikariConfigMXBean.class, HikariDataSource.class);
-    }
+    private static HikariDataSource pool(
+            DataSource application, @Nullable HikariDataSource original, String name, int size, int reserved) {
 
-    private static HikariDataSource pool(DataSource application, String name, int size, int reserved) {
-        HikariDataSource original = hikari(application);
         HikariDataSource pool = original == null ? borrowing(application, reserved) : copyOf(original);
         pool.setPoolName(name);
         pool.setMaximumPoolSize(size);
