@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -23,7 +25,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.flyway.autoconfigure.FlywayAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.core.io.ByteArrayResource;
-import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 @Execution(ExecutionMode.CONCURRENT)
@@ -69,16 +72,19 @@ class SchemaTest {
     }
 
     @Test
-    void validateModeAcceptsTheScriptAppliedByHand() throws IOException {
+    void validateModeAcceptsTheScriptsAppliedByHand() throws IOException {
         Application validating = application.settings("txqueue.schema.mode=validate");
         validating.runner().run(context -> assertThat(context).getFailure().hasStackTraceContaining("schema/mysql"));
         assertThat(tables()).isEmpty();
 
-        String script = new ClassPathResource("dev/txqueue/schema/mysql/V1__tables.sql")
-                .getContentAsString(StandardCharsets.UTF_8)
-                .replace("${name}", "txqueue");
-        new ResourceDatabasePopulator(new ByteArrayResource(script.getBytes(StandardCharsets.UTF_8)))
-                .execute(database.dataSource());
+        Resource[] scripts =
+                new PathMatchingResourcePatternResolver().getResources("classpath:dev/txqueue/schema/mysql/*.sql");
+        Arrays.sort(scripts, Comparator.comparing(script -> script.getFilename().split("__")[0]));
+        for (Resource script : scripts) {
+            String sql = script.getContentAsString(StandardCharsets.UTF_8).replace("${name}", "txqueue");
+            new ResourceDatabasePopulator(new ByteArrayResource(sql.getBytes(StandardCharsets.UTF_8)))
+                    .execute(database.dataSource());
+        }
         assertThat(sendOnce(validating)).isPositive();
     }
 

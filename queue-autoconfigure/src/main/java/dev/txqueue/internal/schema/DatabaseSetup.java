@@ -5,9 +5,7 @@ import dev.txqueue.internal.store.Dialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
-import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.unit.DataSize;
@@ -33,18 +31,8 @@ interface DatabaseSetup {
 
     Table versionTable();
 
-    /** Runs Flyway, safely beside other nodes that are starting. */
-    void migrate(FluentConfiguration flyway) throws SQLException;
-
-    /** Where DDL does not roll back, Flyway records a script that failed, and refuses to run it again unasked. */
-    static void migrateOrResume(Flyway flyway) {
-        try {
-            flyway.migrate();
-        } catch (FlywayValidateException failedBefore) {
-            flyway.repair();
-            flyway.migrate();
-        }
-    }
+    /** Fits Flyway's configuration to this database, and runs the migration while no other node runs one. */
+    void migrate(FluentConfiguration flyway, Runnable migration) throws SQLException;
 
     static void requireFlywayModule(String product, String className, String artifact) {
         if (!ClassUtils.isPresent(className, null)) {

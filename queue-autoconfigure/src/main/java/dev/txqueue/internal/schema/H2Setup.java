@@ -5,7 +5,6 @@ import dev.txqueue.internal.store.Dialect;
 import dev.txqueue.internal.store.h2.H2Dialect;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 
 /** H2, whose Flyway support is part of flyway-core. */
@@ -38,10 +37,10 @@ final class H2Setup implements DatabaseSetup {
     }
 
     @Override
-    public void migrate(FluentConfiguration configuration) {
-        Flyway flyway = configuration.schemas(schema).load();
+    public void migrate(FluentConfiguration flyway, Runnable migration) {
+        flyway.schemas(schema);
         synchronized (MIGRATING) {
-            DatabaseSetup.migrateOrResume(flyway);
+            migration.run();
         }
     }
 }

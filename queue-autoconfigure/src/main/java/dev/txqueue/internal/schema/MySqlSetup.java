@@ -5,7 +5,6 @@ import dev.txqueue.internal.store.Dialect;
 import dev.txqueue.internal.store.mysql.MySqlDialect;
 import java.sql.Connection;
 import java.util.Map;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
@@ -50,21 +49,17 @@ final class MySqlSetup implements DatabaseSetup {
 
     /** Flyway's own lock does not cover the creation of its history table. This one ends with the connection. */
     @Override
-    public void migrate(FluentConfiguration configuration) {
+    public void migrate(FluentConfiguration flyway, Runnable migration) {
         DatabaseSetup.requireFlywayModule(
                 "MySQL and MariaDB", "org.flywaydb.database.mysql.MySQLDatabaseType", "flyway-mysql");
-        Flyway flyway = configuration
-                .table(schema + "_schema_history")
-                .placeholderReplacement(true)
-                .placeholders(Map.of("name", schema))
-                .load();
+        flyway.table(schema + "_schema_history").placeholderReplacement(true).placeholders(Map.of("name", schema));
         if (!text("SELECT get_lock(" + LOCK + ", ?)", schema, LOCK_WAIT_SECONDS).equals("1")) {
             throw new TxQueueSetupException(
                     "Another node has been migrating TxQueue's schema for " + LOCK_WAIT_SECONDS + " seconds.",
                     "Start this one again once that has finished or been stopped.");
         }
         try {
-            DatabaseSetup.migrateOrResume(flyway);
+            migration.run();
         } finally {
             text("SELECT release_lock(" + LOCK + ")", schema);
         }

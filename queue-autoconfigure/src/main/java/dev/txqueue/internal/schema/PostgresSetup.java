@@ -42,7 +42,7 @@ final class PostgresSetup implements DatabaseSetup {
     }
 
     @Override
-    public void migrate(FluentConfiguration flyway) throws SQLException {
+    public void migrate(FluentConfiguration flyway, Runnable migration) throws SQLException {
         DatabaseSetup.requireFlywayModule(
                 "PostgreSQL", "org.flywaydb.database.postgresql.PostgreSQLDatabaseType", "flyway-database-postgresql");
         connection.setAutoCommit(false);
@@ -55,10 +55,8 @@ final class PostgresSetup implements DatabaseSetup {
         checkNotDefaultSchema(searchPath);
 
         setSearchPath('"' + schema + '"');
-        flyway.schemas(schema)
-                .dataSource(new SingleConnectionDataSource(withoutCommit(), false))
-                .load()
-                .migrate();
+        flyway.schemas(schema).dataSource(new SingleConnectionDataSource(withoutCommit(), false));
+        migration.run();
         setSearchPath(searchPath);
         connection.commit();
     }

@@ -5,22 +5,23 @@ import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.store.Dialect;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.util.unit.DataSize;
 
 /** Brings TxQueue's tables up to date with a private Flyway. Where they are current, it only reads their version. */
 public final class SchemaSetup {
 
-    /** The last value that the migrations put in {@code schema_version}. A later one is a newer node's, and is fine. */
-    private static final int VERSION = 1;
+    /**
+     * The last value that the migrations put in {@code schema_version}. A later one is a newer node's, and is fine.
+     * Flyway runs only below it, so a change to a repeatable script needs a new version too.
+     */
+    private static final int VERSION = 2;
 
     private final PrivatePools pools;
     private final String schema;
@@ -40,8 +41,9 @@ public final class SchemaSetup {
             if (setup instanceof H2Setup) {
                 pools.keepDatabaseOpen();
             }
-            if (version(connection, setup) < VERSION) {
-                migrate(setup);
+            VersionTable versions = new VersionTable(connection, setup, schema);
+            if (versions.version() < VERSION) {
+                migrate(setup, versions);
             }
             return setup.dialect();
         } catch (SQLException | FlywayException | DataAccessException e) {
@@ -53,26 +55,7 @@ public final class SchemaSetup {
         }
     }
 
-    private int version(Connection connection, DatabaseSetup setup) throws SQLException {
-        DatabaseMetaData database = connection.getMetaData();
-        DatabaseSetup.Table table = setup.versionTable();
-        String underscore = database.getSearchStringEscape() + "_";
-        String inSchema =
-                table.schema() == null ? connection.getSchema() : table.schema().replace("_", underscore);
-        try (ResultSet tables = database.getTables(
-                connection.getCatalog(), inSchema, table.name().replace("_", underscore), null)) {
-            if (!tables.next()) {
-                return 0;
-            }
-        }
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(
-                        "SELECT max(version) FROM " + setup.dialect().tablePrefix(schema) + "schema_version")) {
-            return row.next() ? row.getInt(1) : 0;
-        }
-    }
-
-    private void migrate(DatabaseSetup setup) throws SQLException {
+    private void migrate(DatabaseSetup setup, VersionTable versions) throws SQLException {
         String location = "dev/txqueue/schema/" + setup.dialect().name();
         if (!mayMigrate) {
             throw new TxQueueSetupException(
@@ -87,14 +70,42 @@ public final class SchemaSetup {
                 .table("txqueue_schema_history")
                 .placeholderReplacement(false)
                 .baselineOnMigrate(true)
-                .baselineVersion("0");
+                .baselineVersion("0")
+                .ignoreMigrationPatterns("*:future", "*:missing");
         try {
-            setup.migrate(flyway);
+            setup.migrate(flyway, () -> upgrade(flyway, versions.version()));
         } finally {
             // Flyway changes the sessions that it uses.
             Stream.of(pools.side, pools.worker)
                     .filter(HikariDataSource::isRunning)
                     .forEach(pool -> pool.getHikariPoolMXBean().softEvictConnections());
+        }
+    }
+
+    /** @param from read under the lock: after a newer node, Flyway would put this node's older functions back */
+    private static void upgrade(FluentConfiguration flyway, int from) {
+        if (from >= VERSION) {
+            return;
+        }
+        if (from > 0) {
+            // The history lacks whatever was applied by hand.
+            migrateOrResume(Flyway.configure(flyway.getClassLoader())
+                    .configuration(flyway)
+                    .target(from + ".999?")
+                    .repeatableSqlMigrationPrefix("none")
+                    .skipExecutingMigrations(true)
+                    .load());
+        }
+        migrateOrResume(flyway.load());
+    }
+
+    /** Where DDL does not roll back, Flyway records a script that failed, and refuses to run it again unasked. */
+    private static void migrateOrResume(Flyway flyway) {
+        try {
+            flyway.migrate();
+        } catch (FlywayValidateException failedBefore) {
+            flyway.repair();
+            flyway.migrate();
         }
     }
 }

@@ -1,0 +1,5 @@
+-- The last script of version 2. The default tells the version of a schema whose rows are gone.
+ALTER TABLE ${name}_schema_version ALTER COLUMN version SET DEFAULT 2;
+
+-- Only the origin of version 1 is ever read.
+INSERT INTO ${name}_schema_version VALUES (2, 0) ON DUPLICATE KEY UPDATE version = version;
