@@ -21,12 +21,14 @@ import tools.jackson.databind.JsonNode;
  * What a payload class says about its messages.
  *
  * @param name null for strings, bytes, maps, lists and JSON trees
+ * @param source which class the name was derived from, or null if no class supplied it or {@link MessageType} did
  */
 public record PayloadType(
         @Nullable String name,
         List<String> aliases,
         @Nullable Duration ttl,
-        boolean atMostOnce) {
+        boolean atMostOnce,
+        @Nullable String source) {
 
     private static final List<Class<?>> NAMELESS =
             List.of(CharSequence.class, Map.class, Collection.class, JsonNode.class);
@@ -37,6 +39,11 @@ public record PayloadType(
             return describe(type);
         }
     };
+
+    /** A type whose name no class supplies. */
+    public PayloadType(@Nullable String name, List<String> aliases, @Nullable Duration ttl, boolean atMostOnce) {
+        this(name, aliases, ttl, atMostOnce, null);
+    }
 
     public static PayloadType of(Class<?> type) {
         return TYPES.get(type);
@@ -63,7 +70,8 @@ public record PayloadType(
                                 .map(alias -> Limits.name(what, alias))
                                 .toList(),
                 ttl(type),
-                AnnotatedElementUtils.hasAnnotation(type, AtMostOnce.class));
+                AnnotatedElementUtils.hasAnnotation(type, AtMostOnce.class),
+                named == null && name != null ? type.getName() : null);
     }
 
     private static boolean isNameless(Class<?> type) {
