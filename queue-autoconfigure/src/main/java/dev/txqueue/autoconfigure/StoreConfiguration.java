@@ -6,7 +6,7 @@ import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.pool.Connections;
 import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.schema.SchemaSetup;
-import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.transaction.TransactionWatch;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -14,10 +14,10 @@ import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.store.Settler;
+import dev.txqueue.internal.store.lease.Settler;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -157,7 +157,7 @@ class KeyRacesTest {
         long token = cluster.longs("SELECT lease_token FROM ${t}message").get(0);
         return store.worker().transact(session -> {
             StoredMessage message = store.leases().find(session, id, token).orElseThrow();
-            return store.settler().apply(session, List.of(new Settlement(message, 0, new Outcome.Cancel())));
+            return store.settler().apply(session, List.of(new Settlement(message, 0, new DeliveryOutcome.Cancel())));
         });
     }
 

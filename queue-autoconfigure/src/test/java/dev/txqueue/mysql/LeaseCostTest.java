@@ -9,7 +9,7 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.policy.QueuePolicies;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

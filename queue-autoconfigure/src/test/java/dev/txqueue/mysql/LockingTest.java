@@ -18,7 +18,7 @@ import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.policy.QueuePolicies;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Collections;

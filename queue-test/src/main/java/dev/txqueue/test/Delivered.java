@@ -1,9 +1,9 @@
 package dev.txqueue.test;
 
 import dev.txqueue.internal.delivery.InlineWorker;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.observation.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +16,15 @@ public record Delivered(
         String queue,
         @Nullable String type,
         int attempt,
-        OutcomeTag outcome,
+        Outcome outcome,
         @Nullable String error) {
 
     static Delivered of(InlineWorker.Settled settled) {
         StoredMessage message = settled.settlement().message();
-        Outcome outcome = settled.settlement().outcome();
-        String error = outcome instanceof Outcome.Retry retry
+        DeliveryOutcome outcome = settled.settlement().outcome();
+        String error = outcome instanceof DeliveryOutcome.Retry retry
                 ? retry.failure().summary()
-                : outcome instanceof Outcome.Bury bury ? bury.failure().summary() : null;
+                : outcome instanceof DeliveryOutcome.Dead dead ? dead.failure().summary() : null;
         return new Delivered(
                 message.id(), message.queue(), message.type(), message.attempts() + 1, settled.tag(), error);
     }

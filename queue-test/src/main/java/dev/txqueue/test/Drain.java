@@ -6,13 +6,13 @@ import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.delivery.Handler;
 import dev.txqueue.internal.delivery.InlineWorker;
 import dev.txqueue.internal.jdbc.Micros;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.OutcomeTag;
-import dev.txqueue.internal.store.Leasing;
-import dev.txqueue.internal.store.Throttle;
+import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Throttle;
+import dev.txqueue.observation.Outcome;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -118,14 +118,14 @@ final class Drain {
 
     private void note(InlineWorker.Settled settled, long leasedAt) {
         long id = settled.settlement().message().id();
-        Outcome outcome = settled.settlement().outcome();
-        long delay = outcome instanceof Outcome.Retry retry
+        DeliveryOutcome outcome = settled.settlement().outcome();
+        long delay = outcome instanceof DeliveryOutcome.Retry retry
                 ? retry.delay()
-                : outcome instanceof Outcome.Defer defer ? defer.delay() : 0;
+                : outcome instanceof DeliveryOutcome.Defer defer ? defer.delay() : 0;
         if (delay > 0) {
             scene.postponed().put(id, leasedAt + delay);
         }
-        if (settled.tag() == OutcomeTag.ACKED || settled.tag() == OutcomeTag.EXPIRED) {
+        if (settled.tag() == Outcome.ACKED || settled.tag() == Outcome.EXPIRED) {
             scene.sent().ended(id);
         }
         delivered.add(Delivered.of(settled));
@@ -134,7 +134,7 @@ final class Drain {
     private void releaseParked() {
         for (int from = 0; from < parked.size(); from += RELEASED_AT_ONCE) {
             List<Settlement> releases = parked.subList(from, Math.min(parked.size(), from + RELEASED_AT_ONCE)).stream()
-                    .map(message -> new Settlement(message, 0, new Outcome.Release()))
+                    .map(message -> new Settlement(message, 0, new DeliveryOutcome.Release()))
                     .toList();
             store.side().change(session -> store.settler().apply(session, releases));
         }

@@ -8,10 +8,10 @@ import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.listener.Listeners;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.schedule.CronSchedule;
 import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.store.schedule.Schedules;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -146,7 +146,7 @@ public final class TxQueueTester implements SentMessages {
         stale.forEach(current.sent()::ended);
         store.endings()
                 .expire(session, stale)
-                .forEach(queue -> engine.meters().of(queue).handled(OutcomeTag.EXPIRED));
+                .forEach(queue -> engine.meters().of(queue).handled(Outcome.EXPIRED));
     }
 
     /** The stored schedule may be from any earlier run, so it is first set to where this test stood. */

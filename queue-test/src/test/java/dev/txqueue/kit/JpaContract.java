@@ -3,7 +3,7 @@ package dev.txqueue.kit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.QueueListener;
-import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.observation.Outcome;
 import dev.txqueue.test.Delivered;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
@@ -46,7 +46,7 @@ abstract class JpaContract extends InTransactionContract {
 
         assertThat(tester.drain())
                 .extracting(Delivered::outcome)
-                .containsExactly(OutcomeTag.RETRIED, OutcomeTag.RETRIED, OutcomeTag.ACKED);
+                .containsExactly(Outcome.RETRIED, Outcome.RETRIED, Outcome.ACKED);
 
         assertThat(lines)
                 .filteredOn(line -> entities.find(Note.class, line).approved)

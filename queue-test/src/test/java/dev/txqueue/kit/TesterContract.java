@@ -10,10 +10,10 @@ import dev.txqueue.DeadLetter;
 import dev.txqueue.Outbox;
 import dev.txqueue.Priority;
 import dev.txqueue.QueueAdmin;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.kit.Office.Shred;
 import dev.txqueue.kit.Office.Work;
 import dev.txqueue.kit.Office.Write;
+import dev.txqueue.observation.Outcome;
 import dev.txqueue.test.AutoConfigureTxQueue;
 import dev.txqueue.test.Delivered;
 import dev.txqueue.test.TxQueueTester;
@@ -75,7 +75,7 @@ abstract class TesterContract {
 
         assertThat(tester.drain())
                 .extracting(Delivered::outcome)
-                .containsExactly(OutcomeTag.ACKED, OutcomeTag.ACKED, OutcomeTag.ACKED);
+                .containsExactly(Outcome.ACKED, Outcome.ACKED, Outcome.ACKED);
 
         assertThat(notes()).containsExactly("b");
         assertThat(diary.intercepted)
@@ -92,7 +92,7 @@ abstract class TesterContract {
 
         assertThat(tester.drain())
                 .extracting(Delivered::outcome)
-                .containsExactly(OutcomeTag.ACKED, OutcomeTag.RETRIED, OutcomeTag.RETRIED, OutcomeTag.ACKED);
+                .containsExactly(Outcome.ACKED, Outcome.RETRIED, Outcome.RETRIED, Outcome.ACKED);
 
         assertThat(notes()).containsExactly("a", "mine", "z");
         assertThat(tester)
@@ -119,8 +119,8 @@ abstract class TesterContract {
         long id = outbox.send("notes", new Write("bad")).id();
 
         assertThat(tester.drain())
-                .containsExactly(new Delivered(
-                        id, "notes", "Write", 1, OutcomeTag.RETRIED, "java.io.IOException: No ink for bad"));
+                .containsExactly(
+                        new Delivered(id, "notes", "Write", 1, Outcome.RETRIED, "java.io.IOException: No ink for bad"));
         assertThat(tester.drain()).isEmpty();
         for (int retry = 0; retry < 2; retry++) {
             tester.advance(Duration.ofMinutes(5));
@@ -171,7 +171,7 @@ abstract class TesterContract {
         outbox.queue("batches").sendAll(List.of("a", "b", "a", "c", "d"));
 
         assertThat(tester.drain())
-                .filteredOn(it -> it.outcome() == OutcomeTag.RETRIED)
+                .filteredOn(it -> it.outcome() == Outcome.RETRIED)
                 .hasSize(1);
 
         assertThat(diary.calls).startsWith("[a, b, a]").endsWith("[c, d]");
@@ -195,7 +195,7 @@ abstract class TesterContract {
 
         assertThat(tester.drain())
                 .extracting(Delivered::queue, Delivered::outcome)
-                .containsExactly(tuple("async", OutcomeTag.ACKED), tuple("notes", OutcomeTag.ACKED));
+                .containsExactly(tuple("async", Outcome.ACKED), tuple("notes", Outcome.ACKED));
     }
 
     @Test

@@ -7,10 +7,10 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.Outbox;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.TestHooks;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.schedule.CronScheduler;
 import dev.txqueue.internal.worker.Workers;
 import dev.txqueue.kit.Office.Write;
+import dev.txqueue.observation.Outcome;
 import dev.txqueue.test.Delivered;
 import dev.txqueue.test.TxQueueTester;
 import java.time.Duration;
@@ -85,7 +85,7 @@ class WholeApplicationTest extends TesterContract {
         new TransactionTemplate(manager).executeWithoutResult(status -> {
             outbox.send("notes", new Write("a"));
             assertThat(tester.sent("notes", Write.class)).hasSize(1);
-            assertThat(tester.drain()).extracting(Delivered::outcome).containsExactly(OutcomeTag.ACKED);
+            assertThat(tester.drain()).extracting(Delivered::outcome).containsExactly(Outcome.ACKED);
             status.setRollbackOnly();
         });
 

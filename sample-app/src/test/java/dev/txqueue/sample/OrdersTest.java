@@ -3,7 +3,7 @@ package dev.txqueue.sample;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.QueueAdmin;
-import dev.txqueue.internal.observation.OutcomeTag;
+import dev.txqueue.observation.Outcome;
 import dev.txqueue.sample.Mail.RemindToPay;
 import dev.txqueue.sample.Mail.SendReceipt;
 import dev.txqueue.sample.Order.Status;
@@ -98,7 +98,7 @@ class OrdersTest {
         Order order = orders.place(new NewOrder("mug", 2, Card.FLAKY));
 
         for (int attempt = 1; attempt <= 7; attempt++) {
-            assertThat(queues.drain("payments")).extracting(Delivered::outcome).containsExactly(OutcomeTag.RETRIED);
+            assertThat(queues.drain("payments")).extracting(Delivered::outcome).containsExactly(Outcome.RETRIED);
             queues.advance(Duration.ofHours(1));
         }
         queues.drain();

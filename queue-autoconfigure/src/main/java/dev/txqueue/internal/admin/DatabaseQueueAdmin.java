@@ -22,7 +22,6 @@ import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.observation.DepthSampler;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.store.Subscriptions;
@@ -30,6 +29,7 @@ import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.MessageScan;
 import dev.txqueue.internal.store.admin.ScanPlace;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -151,7 +151,7 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     @Override
     public CancelResult cancel(long id) {
         return change(session ->
-                store.endings().cancel(session, id, queue -> meters.of(queue).handled(OutcomeTag.CANCELLED)));
+                store.endings().cancel(session, id, queue -> meters.of(queue).handled(Outcome.CANCELLED)));
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.RetryLaterException;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Micros;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.observation.QueueMeters;
 import java.time.Duration;
@@ -27,7 +27,8 @@ import org.springframework.transaction.CannotCreateTransactionException;
 /** Takes messages that share a handler to their outcomes, on the calling thread. */
 public final class Deliverer {
 
-    private static final Outcome UNTIL_DATABASE_IS_BACK = new Outcome.Defer(Micros.of(Duration.ofSeconds(1)), false);
+    private static final DeliveryOutcome UNTIL_DATABASE_IS_BACK =
+            new DeliveryOutcome.Defer(Micros.of(Duration.ofSeconds(1)), false);
 
     private final Engine engine;
     private final QueueMeters.OfQueue meters;
@@ -67,7 +68,7 @@ public final class Deliverer {
 
     /** Returns the handler's arguments, or null if the message has been finished instead. */
     private @Nullable Object prepare(LeasedMessage job, Delivery delivery) {
-        Outcome obstacle = obstacle(job);
+        DeliveryOutcome obstacle = obstacle(job);
         if (obstacle != null) {
             finish(job, obstacle, null);
             return null;
@@ -89,7 +90,7 @@ public final class Deliverer {
         return null;
     }
 
-    private @Nullable Outcome obstacle(LeasedMessage job) {
+    private @Nullable DeliveryOutcome obstacle(LeasedMessage job) {
         DeliveryStoppedException.Reason stopped = job.stopReason();
         long nanoTime = System.nanoTime();
         if (stopped != null || job.lease().mayHaveRunOut(nanoTime)) {
@@ -97,7 +98,7 @@ public final class Deliverer {
         }
         StoredMessage message = job.message();
         long now = job.lease().clock().at(nanoTime);
-        Outcome outcome = OutcomeRules.beforeStart(message, job.policy(), now);
+        DeliveryOutcome outcome = OutcomeRules.beforeStart(message, job.policy(), now);
         if (outcome != null || job.handler() != null) {
             return outcome;
         }
@@ -204,7 +205,7 @@ public final class Deliverer {
             job.finishUnstarted(stopped != null ? OutcomeRules.stopped(stopped) : OutcomeRules.RELEASE);
             return;
         }
-        Outcome outcome = stopped != null
+        DeliveryOutcome outcome = stopped != null
                 ? OutcomeRules.stopped(stopped)
                 : OutcomeRules.threw(
                         job.message(), job.policy(), error, job.lease().clock().now());
@@ -213,7 +214,7 @@ public final class Deliverer {
 
     private void timeOut(List<LeasedMessage> jobs) {
         for (LeasedMessage job : jobs) {
-            Outcome outcome = OutcomeRules.timedOut(
+            DeliveryOutcome outcome = OutcomeRules.timedOut(
                     job.message(),
                     job.policy(),
                     jobs.size() > 1,
@@ -225,7 +226,7 @@ public final class Deliverer {
         log.watchOverrun(jobs.get(0), timers);
     }
 
-    private void finish(LeasedMessage job, Outcome outcome, @Nullable Throwable error) {
+    private void finish(LeasedMessage job, DeliveryOutcome outcome, @Nullable Throwable error) {
         if (job.finish(outcome)) {
             log.outcome(job.message(), outcome, error);
         }

@@ -3,7 +3,7 @@ package dev.txqueue.internal.delivery;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Delivery;
 import dev.txqueue.internal.loop.Quota;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;
 import java.time.Duration;
 import java.util.List;
@@ -39,14 +39,14 @@ final class DeliveryLog {
         MDC.remove(MDC_ID);
     }
 
-    void outcome(StoredMessage message, Outcome outcome, @Nullable Throwable error) {
-        if (outcome instanceof Outcome.Retry retry) {
+    void outcome(StoredMessage message, DeliveryOutcome outcome, @Nullable Throwable error) {
+        if (outcome instanceof DeliveryOutcome.Retry retry) {
             String text = "failed attempt %d, and is retried in %d ms"
                     .formatted(message.attempts() + 1, retry.delay() / 1000);
             warn(message, error == null ? text + ": " + retry.failure().summary() : text, error);
-        } else if (outcome instanceof Outcome.Bury bury) {
-            boolean mayQuotePayload = bury.reason() == DeadLetter.Reason.UNDECODABLE;
-            warn(message, "is a dead letter (" + bury.reason() + ")", mayQuotePayload ? null : error);
+        } else if (outcome instanceof DeliveryOutcome.Dead dead) {
+            boolean mayQuotePayload = dead.reason() == DeadLetter.Reason.UNDECODABLE;
+            warn(message, "is a dead letter (" + dead.reason() + ")", mayQuotePayload ? null : error);
         }
     }
 

@@ -11,7 +11,7 @@ import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
-import dev.txqueue.internal.store.Settler;
+import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.transaction.CallerTransaction;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.txqueue.internal.delivery;
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.internal.payload.Codecs;
-import dev.txqueue.internal.store.Settler;
+import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.transaction.CallerTransaction;
 import java.util.List;
 import java.util.function.Supplier;

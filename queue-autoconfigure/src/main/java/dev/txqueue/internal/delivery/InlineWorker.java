@@ -3,8 +3,8 @@ package dev.txqueue.internal.delivery;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.OutcomeTag;
-import dev.txqueue.internal.store.Settler;
+import dev.txqueue.internal.store.lease.Settler;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ public final class InlineWorker implements AutoCloseable {
     private static final Duration HELD_FOR = Duration.ofDays(365);
 
     /** An outcome that has been written. */
-    public record Settled(Settlement settlement, OutcomeTag tag) {}
+    public record Settled(Settlement settlement, Outcome tag) {}
 
     private final Engine engine;
     private final ScheduledExecutorService timers = Executors.newSingleThreadScheduledExecutor();
@@ -76,7 +76,7 @@ public final class InlineWorker implements AutoCloseable {
         Assert.state(
                 result != Settler.Result.BUSY,
                 () -> "Another transaction has locked message " + job.message().id());
-        OutcomeTag tag = OutcomeRules.outcome(settlement.outcome(), result);
+        Outcome tag = OutcomeRules.outcome(settlement.outcome(), result);
         engine.meters().of(job.message().queue()).handled(tag);
         return new Settled(settlement, tag);
     }

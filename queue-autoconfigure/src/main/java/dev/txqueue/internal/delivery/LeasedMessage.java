@@ -3,7 +3,7 @@ package dev.txqueue.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.DeliveryStoppedException.Reason;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
@@ -143,7 +143,7 @@ public final class LeasedMessage {
     }
 
     /** Fails the attempt without waiting for the handler, which keeps its thread. Returns false if it is too late. */
-    boolean timeOut(Outcome outcome) {
+    boolean timeOut(DeliveryOutcome outcome) {
         synchronized (this) {
             if (phase != Phase.RUNNING || thread == null) {
                 return false;
@@ -164,21 +164,21 @@ public final class LeasedMessage {
         journaled = true;
     }
 
-    Outcome.Ack ack(@Nullable Encoded reply) {
+    DeliveryOutcome.Ack ack(@Nullable Encoded reply) {
         return OutcomeRules.ack(message, policy(), reply, journaled);
     }
 
-    synchronized Settlement settlementFor(Outcome outcome) {
+    synchronized Settlement settlementFor(DeliveryOutcome outcome) {
         return new Settlement(message, startedAt, outcome);
     }
 
     /** Returns false if the message had an outcome already. */
-    public boolean finish(Outcome outcome) {
+    public boolean finish(DeliveryOutcome outcome) {
         return finish(outcome, false);
     }
 
     /** The call failed before it reached the handler, so even an at-most-once message may still start. */
-    void finishUnstarted(Outcome outcome) {
+    void finishUnstarted(DeliveryOutcome outcome) {
         synchronized (this) {
             startedAt = message.atMostOnce() ? 0 : startedAt;
         }
@@ -198,7 +198,7 @@ public final class LeasedMessage {
         return committed;
     }
 
-    private boolean finish(Outcome outcome, boolean written) {
+    private boolean finish(DeliveryOutcome outcome, boolean written) {
         synchronized (this) {
             if (phase == Phase.FINISHED) {
                 return false;
@@ -209,7 +209,7 @@ public final class LeasedMessage {
         return true;
     }
 
-    private void decide(Outcome outcome, boolean written) {
+    private void decide(DeliveryOutcome outcome, boolean written) {
         phase = Phase.FINISHED;
         settlement = settlementFor(outcome);
         committed = written;

@@ -5,13 +5,13 @@ import dev.txqueue.DeadLetterException;
 import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.RetryLaterException;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
-import dev.txqueue.internal.message.Outcome;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.policy.QueuePolicy;
-import dev.txqueue.internal.store.Settler;
+import dev.txqueue.internal.store.lease.Settler;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The rules that turn a message's record, and what happened to it here, into an outcome. */
 public final class OutcomeRules {
 
-    public static final Outcome RELEASE = new Outcome.Release();
+    public static final DeliveryOutcome RELEASE = new DeliveryOutcome.Release();
 
     private static final int MAX_CRASHES = 5;
     private static final long UNKNOWN_FOR_AT_MOST = Micros.of(Duration.ofDays(1));
@@ -32,9 +32,9 @@ public final class OutcomeRules {
     private OutcomeRules() {}
 
     /** Why the message must not start, or null if it may. */
-    public static @Nullable Outcome beforeStart(StoredMessage message, QueuePolicy policy, long now) {
+    public static @Nullable DeliveryOutcome beforeStart(StoredMessage message, QueuePolicy policy, long now) {
         if (message.cancelled()) {
-            return new Outcome.Cancel();
+            return new DeliveryOutcome.Cancel();
         }
         if (message.atMostOnce() && message.started()) {
             Failure failure = Failure.of("An at-most-once delivery started, and its outcome is unknown");
@@ -44,30 +44,30 @@ public final class OutcomeRules {
             Failure failure = Failure.of("Its lease ran out " + message.crashes() + " times: it may crash its node");
             return bury(Reason.CRASHED, failure, false, policy);
         }
-        return message.expiresAt() != 0 && message.expiresAt() <= now ? new Outcome.Expire() : null;
+        return message.expiresAt() != 0 && message.expiresAt() <= now ? new DeliveryOutcome.Expire() : null;
     }
 
     /** A newer node may be able to read it. Waits are random, so that the same node does not always ask first. */
-    static Outcome unreadable(StoredMessage message, QueuePolicy policy, String why, long now) {
+    static DeliveryOutcome unreadable(StoredMessage message, QueuePolicy policy, String why, long now) {
         long waited = message.unknownSince() == 0 ? 0 : now - message.unknownSince();
         if (waited >= UNKNOWN_FOR_AT_MOST) {
             return bury(Reason.UNKNOWN_TYPE, Failure.of(why), false, policy);
         }
         long wait = Math.max(MIN_UNKNOWN_WAIT, Math.min(waited / 20, MAX_UNKNOWN_WAIT));
-        return new Outcome.Defer(wait + ThreadLocalRandom.current().nextLong(wait), true);
+        return new DeliveryOutcome.Defer(wait + ThreadLocalRandom.current().nextLong(wait), true);
     }
 
-    public static Outcome.Ack ack(
+    public static DeliveryOutcome.Ack ack(
             StoredMessage message, QueuePolicy policy, @Nullable Encoded reply, boolean wroteJournal) {
         boolean journaled = wroteJournal || message.isRedelivered() || message.atMostOnce();
-        return new Outcome.Ack(reply, Micros.of(policy.historyRetention()), journaled);
+        return new DeliveryOutcome.Ack(reply, Micros.of(policy.historyRetention()), journaled);
     }
 
-    static Outcome stopped(DeliveryStoppedException.Reason reason) {
-        return reason == DeliveryStoppedException.Reason.CANCELLED ? new Outcome.Cancel() : RELEASE;
+    static DeliveryOutcome stopped(DeliveryStoppedException.Reason reason) {
+        return reason == DeliveryStoppedException.Reason.CANCELLED ? new DeliveryOutcome.Cancel() : RELEASE;
     }
 
-    static Outcome threw(StoredMessage message, QueuePolicy policy, Throwable error, long now) {
+    static DeliveryOutcome threw(StoredMessage message, QueuePolicy policy, Throwable error, long now) {
         if (error instanceof UndecodableException) {
             return bury(Reason.UNDECODABLE, Failure.of(error), true, policy);
         }
@@ -76,25 +76,25 @@ public final class OutcomeRules {
             return bury(Reason.REJECTED, Failure.of(instruction), true, policy);
         }
         if (instruction instanceof RetryLaterException later && !message.atMostOnce()) {
-            return new Outcome.Defer(Micros.of(later.delay()), false);
+            return new DeliveryOutcome.Defer(Micros.of(later.delay()), false);
         }
         return failed(message, policy, Failure.of(error), now);
     }
 
-    public static Outcome failed(StoredMessage message, QueuePolicy policy, Failure failure, long now) {
+    public static DeliveryOutcome failed(StoredMessage message, QueuePolicy policy, Failure failure, long now) {
         Duration failingFor = Micros.toDuration(message.failingSince() == 0 ? 0 : now - message.failingSince());
         return policy.retry()
                 .delayAfter(message.attempts() + 1, failingFor)
                 .filter(delay -> !message.atMostOnce())
-                .<Outcome>map(delay -> new Outcome.Retry(Micros.of(delay), failure))
+                .<DeliveryOutcome>map(delay -> new DeliveryOutcome.Retry(Micros.of(delay), failure))
                 .orElseGet(() -> bury(Reason.RETRIES_EXHAUSTED, failure, true, policy));
     }
 
     /** Nobody knows which message hung a batch, so none of them dies of it. They run alone from then on. */
-    static Outcome timedOut(StoredMessage message, QueuePolicy policy, boolean inBatch, long now) {
+    static DeliveryOutcome timedOut(StoredMessage message, QueuePolicy policy, boolean inBatch, long now) {
         Failure failure = Failure.of("The delivery ran past its timeout of " + policy.timeout());
         return inBatch
-                ? new Outcome.Retry(Micros.of(policy.retry().initialDelay()), failure)
+                ? new DeliveryOutcome.Retry(Micros.of(policy.retry().initialDelay()), failure)
                 : failed(message, policy, failure, now);
     }
 
@@ -107,24 +107,24 @@ public final class OutcomeRules {
                 .orElse(null);
     }
 
-    public static OutcomeTag outcome(Outcome outcome, Settler.Result result) {
+    public static Outcome outcome(DeliveryOutcome outcome, Settler.Result result) {
         if (result == Settler.Result.FENCED) {
-            return OutcomeTag.LEASE_LOST;
+            return Outcome.LEASE_LOST;
         } else if (result == Settler.Result.CANCELLED) {
-            return OutcomeTag.CANCELLED;
+            return Outcome.CANCELLED;
         } else if (result == Settler.Result.EXPIRED) {
-            return OutcomeTag.EXPIRED;
-        } else if (outcome instanceof Outcome.Ack) {
-            return OutcomeTag.ACKED;
-        } else if (outcome instanceof Outcome.Retry) {
-            return OutcomeTag.RETRIED;
-        } else if (outcome instanceof Outcome.Defer) {
-            return OutcomeTag.DEFERRED;
+            return Outcome.EXPIRED;
+        } else if (outcome instanceof DeliveryOutcome.Ack) {
+            return Outcome.ACKED;
+        } else if (outcome instanceof DeliveryOutcome.Retry) {
+            return Outcome.RETRIED;
+        } else if (outcome instanceof DeliveryOutcome.Defer) {
+            return Outcome.DEFERRED;
         }
-        return outcome instanceof Outcome.Bury ? OutcomeTag.DEAD : OutcomeTag.RELEASED;
+        return outcome instanceof DeliveryOutcome.Dead ? Outcome.DEAD : Outcome.RELEASED;
     }
 
-    private static Outcome bury(Reason reason, Failure failure, boolean failedAttempt, QueuePolicy policy) {
-        return new Outcome.Bury(reason, failure, failedAttempt, policy.deadLetterHoldsKey());
+    private static DeliveryOutcome bury(Reason reason, Failure failure, boolean failedAttempt, QueuePolicy policy) {
+        return new DeliveryOutcome.Dead(reason, failure, failedAttempt, policy.deadLetterHoldsKey());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.Limits;
 import dev.txqueue.internal.store.admin.Heartbeats.Counts;
+import dev.txqueue.observation.Outcome;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -51,7 +52,7 @@ public final class QueueMeters {
     public final class OfQueue {
 
         private final LongAdder sent = new LongAdder();
-        private final Map<OutcomeTag, LongAdder> handled = new EnumMap<>(OutcomeTag.class);
+        private final Map<Outcome, LongAdder> handled = new EnumMap<>(Outcome.class);
         private final Timer handlerTime;
         private final Timer waitTime;
 
@@ -60,7 +61,7 @@ public final class QueueMeters {
                     .description("Messages whose send has committed")
                     .tag("queue", queue)
                     .register(registry);
-            for (OutcomeTag outcome : OutcomeTag.values()) {
+            for (Outcome outcome : Outcome.values()) {
                 handled.put(outcome, new LongAdder());
                 FunctionCounter.builder("txqueue.handled", counter(outcome), LongAdder::sum)
                         .description("Messages whose outcome is in the database")
@@ -81,15 +82,15 @@ public final class QueueMeters {
             sent.add(messages);
         }
 
-        public void handled(OutcomeTag outcome) {
+        public void handled(Outcome outcome) {
             counter(outcome).increment();
         }
 
         Counts counts() {
-            return new Counts(sent.sum(), count(OutcomeTag.ACKED), count(OutcomeTag.RETRIED), count(OutcomeTag.DEAD));
+            return new Counts(sent.sum(), count(Outcome.ACKED), count(Outcome.RETRIED), count(Outcome.DEAD));
         }
 
-        public long count(OutcomeTag outcome) {
+        public long count(Outcome outcome) {
             return counter(outcome).sum();
         }
 
@@ -101,7 +102,7 @@ public final class QueueMeters {
             waitTime.record(Math.max(0, micros), TimeUnit.MICROSECONDS);
         }
 
-        private LongAdder counter(OutcomeTag outcome) {
+        private LongAdder counter(Outcome outcome) {
             return requireNonNull(handled.get(outcome));
         }
     }

@@ -10,13 +10,13 @@ import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.delivery.MessageView;
 import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
-import dev.txqueue.internal.message.Outcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.observation.Outcome;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -38,7 +38,7 @@ final class ManualLease extends MessageView implements Lease {
 
     /** Returns whether the message may be handed out. If it may not, it has been settled or is lost. */
     boolean start(long leasedAt) {
-        Outcome obstacle = OutcomeRules.beforeStart(message, policy, leasedAt);
+        DeliveryOutcome obstacle = OutcomeRules.beforeStart(message, policy, leasedAt);
         if (obstacle != null) {
             settle(now -> obstacle);
             return false;
@@ -81,17 +81,17 @@ final class ManualLease extends MessageView implements Lease {
         return store.side().transact(session -> store.leases().extend(session, message, micros));
     }
 
-    private boolean settle(LongFunction<Outcome> outcomeAt) {
-        OutcomeTag tag = store.side().transact(session -> {
-            Outcome outcome = outcomeAt.apply(session.now());
+    private boolean settle(LongFunction<DeliveryOutcome> outcomeAt) {
+        Outcome tag = store.side().transact(session -> {
+            DeliveryOutcome outcome = outcomeAt.apply(session.now());
             return store.leases()
                     .end(session, message)
                     .map(startedAt -> new Settlement(message, startedAt, outcome))
                     .map(settlement -> store.settler().applyLocked(session, settlement))
                     .map(result -> OutcomeRules.outcome(outcome, result))
-                    .orElse(OutcomeTag.LEASE_LOST);
+                    .orElse(Outcome.LEASE_LOST);
         });
         engine.meters().of(message.queue()).handled(tag);
-        return tag != OutcomeTag.LEASE_LOST;
+        return tag != Outcome.LEASE_LOST;
     }
 }

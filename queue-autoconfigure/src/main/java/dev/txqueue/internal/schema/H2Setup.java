@@ -1,7 +1,7 @@
 package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.h2.H2Dialect;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

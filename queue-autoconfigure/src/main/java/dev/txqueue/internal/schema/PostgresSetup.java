@@ -1,7 +1,7 @@
 package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.postgres.PostgresDialect;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

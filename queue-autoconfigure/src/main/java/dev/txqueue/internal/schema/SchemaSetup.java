@@ -3,7 +3,7 @@ package dev.txqueue.internal.schema;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.pool.PrivatePools;
-import dev.txqueue.internal.store.Dialect;
+import dev.txqueue.internal.store.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;

@@ -11,13 +11,13 @@ import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Content;
 import dev.txqueue.internal.message.Envelope;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.DeadLetters;
 import dev.txqueue.internal.store.KeyBusyException;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ public final class DatabaseOutbox implements Outbox, Dispatcher, AutoCloseable {
         return write(session -> {
             CancelResult result = store.sending().cancel(session, queue, dedupKey);
             if (result == CancelResult.CANCELLED) {
-                session.afterCommit(() -> meters.of(queue).handled(OutcomeTag.CANCELLED));
+                session.afterCommit(() -> meters.of(queue).handled(Outcome.CANCELLED));
             }
             return result;
         });
@@ -141,7 +141,7 @@ public final class DatabaseOutbox implements Outbox, Dispatcher, AutoCloseable {
     private List<SendResult> setAside(Session session, DestinationOptions topic, List<Content> contents) {
         List<SendResult> letters = insert(session, envelope(topic, topic.name(), false, true), contents);
         session.afterCommit(
-                () -> letters.forEach(letter -> meters.of(topic.name()).handled(OutcomeTag.DEAD)));
+                () -> letters.forEach(letter -> meters.of(topic.name()).handled(Outcome.DEAD)));
         for (String queue : subscribers(session, DeadLetters.noticesOf(topic.name()))) {
             List<Content> notices = IntStream.range(0, letters.size())
                     .mapToObj(i -> DeadLetters.notice(

@@ -6,8 +6,8 @@ import dev.txqueue.Limits;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Content;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Envelope;
-import dev.txqueue.internal.message.Outcome;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
@@ -82,7 +82,7 @@ public final class DeadLetters {
         return row.isPresent();
     }
 
-    void bury(Session session, StoredMessage message, MessageRow row, Outcome.Bury outcome) {
+    public void bury(Session session, StoredMessage message, MessageRow row, DeliveryOutcome.Dead outcome) {
         boolean holdsKey = outcome.holdsKey() && message.orderingKey() != null;
         session.sql("bury")
                 .with("id", message.id())

@@ -76,7 +76,7 @@ public final class Journal {
                 .first(row -> new MessageDetails.Progress(row.getLong(1), row.getLong(2)));
     }
 
-    void addAttempt(Session session, long id, long startedAt, String node, @Nullable String error) {
+    public void addAttempt(Session session, long id, long startedAt, String node, @Nullable String error) {
         session.sql("insert-attempt")
                 .with("id", id)
                 .with("started", Math.min(startedAt, session.now()))
@@ -87,7 +87,7 @@ public final class Journal {
     }
 
     /** Keeps an acknowledged message in history. With no retention, the row only tells upkeep to erase the journal. */
-    void retain(Session session, StoredMessage message, long retention) {
+    public void retain(Session session, StoredMessage message, long retention) {
         boolean kept = retention > 0;
         session.sql("insert-history")
                 .with("id", message.id())

@@ -39,7 +39,7 @@ public record MessageRow(
         return byId(session, "peek-messages", ids);
     }
 
-    boolean isHeldBy(long leaseToken) {
+    public boolean isHeldBy(long leaseToken) {
         return state == State.RUNNING && token == leaseToken;
     }
 

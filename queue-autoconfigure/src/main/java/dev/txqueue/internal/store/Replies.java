@@ -38,7 +38,7 @@ public final class Replies {
         return replies;
     }
 
-    static void answer(Session session, long requestId, @Nullable Encoded value) {
+    public static void answer(Session session, long requestId, @Nullable Encoded value) {
         insert(session, new Reply(requestId, value, null));
     }
 

@@ -3,7 +3,7 @@ package dev.txqueue.internal.worker;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

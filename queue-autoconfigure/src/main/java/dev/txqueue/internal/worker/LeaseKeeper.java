@@ -7,7 +7,7 @@ import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.store.Leases;
+import dev.txqueue.internal.store.lease.Leases;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

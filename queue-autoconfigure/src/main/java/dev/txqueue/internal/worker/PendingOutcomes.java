@@ -7,11 +7,11 @@ import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.loop.Deadline;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.policy.RateLimit;
-import dev.txqueue.internal.store.Leasing;
-import dev.txqueue.internal.store.Settler;
-import dev.txqueue.internal.store.Throttle;
+import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Settler;
+import dev.txqueue.internal.store.lease.Throttle;
+import dev.txqueue.observation.Outcome;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -45,7 +45,7 @@ final class PendingOutcomes {
 
     private final Store store;
     private final HeldMessages holdings;
-    private final BiConsumer<LeasedMessage, OutcomeTag> onWritten;
+    private final BiConsumer<LeasedMessage, Outcome> onWritten;
     private final Queue<LeasedMessage> finished = new ConcurrentLinkedQueue<>();
     private final AtomicInteger weight = new AtomicInteger();
     private final List<LeasedMessage> acks = new ArrayList<>();
@@ -55,7 +55,7 @@ final class PendingOutcomes {
     private final Deque<Long> abandoned = new ArrayDeque<>();
     private final Deadline due = new Deadline();
 
-    PendingOutcomes(Store store, HeldMessages holdings, BiConsumer<LeasedMessage, OutcomeTag> onWritten) {
+    PendingOutcomes(Store store, HeldMessages holdings, BiConsumer<LeasedMessage, Outcome> onWritten) {
         this.store = store;
         this.holdings = holdings;
         this.onWritten = onWritten;

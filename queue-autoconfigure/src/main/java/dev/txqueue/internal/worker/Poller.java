@@ -10,10 +10,10 @@ import dev.txqueue.internal.delivery.HeldLease;
 import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.policy.QueuePolicy;
-import dev.txqueue.internal.store.Leasing;
-import dev.txqueue.internal.store.Throttle;
+import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Throttle;
+import dev.txqueue.observation.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -200,7 +200,7 @@ final class Poller {
         }
     }
 
-    private void written(LeasedMessage job, OutcomeTag outcome) {
+    private void written(LeasedMessage job, Outcome outcome) {
         ServedQueue queue = queue(job.message().queue());
         queue.meters.handled(outcome);
         queue.recheckAt = 0;

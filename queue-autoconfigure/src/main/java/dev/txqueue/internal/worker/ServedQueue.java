@@ -3,7 +3,7 @@ package dev.txqueue.internal.worker;
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.observation.QueueMeters;
-import dev.txqueue.internal.store.Throttle;
+import dev.txqueue.internal.store.lease.Throttle;
 
 /** One queue as the poller sees it. */
 final class ServedQueue {

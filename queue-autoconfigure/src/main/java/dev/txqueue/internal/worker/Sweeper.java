@@ -7,9 +7,9 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.Deadline;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.observation.QueueMeters;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -124,7 +124,7 @@ final class Sweeper {
     private void expire() {
         List<String> queues =
                 store.worker().transact(session -> store.endings().expireWaiting(session, EXPIRED_AT_ONCE));
-        queues.forEach(queue -> meters.of(queue).handled(OutcomeTag.EXPIRED));
+        queues.forEach(queue -> meters.of(queue).handled(Outcome.EXPIRED));
         if (queues.size() == EXPIRED_AT_ONCE) {
             due.within(0);
         }

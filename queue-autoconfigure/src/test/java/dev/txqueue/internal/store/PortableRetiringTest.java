@@ -9,6 +9,7 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;

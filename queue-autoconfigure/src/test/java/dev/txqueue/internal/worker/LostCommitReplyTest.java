@@ -10,8 +10,8 @@ import dev.txqueue.databases.PostgresServer;
 import dev.txqueue.databases.TcpProxy;
 import dev.txqueue.databases.TcpProxy.Loss;
 import dev.txqueue.databases.TestDatabase;
-import dev.txqueue.internal.observation.OutcomeTag;
 import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.observation.Outcome;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -89,7 +89,7 @@ class LostCommitReplyTest {
 
     private void assertDeliveredOnce(Node node) {
         QueueMeters.OfQueue meters = node.bean(QueueMeters.class).of("q");
-        await().until(() -> meters.count(OutcomeTag.LEASE_LOST) == BATCH.size());
+        await().until(() -> meters.count(Outcome.LEASE_LOST) == BATCH.size());
         assertThat(node.bean(Listener.class).calls()).containsExactly(BATCH);
         assertThat(effects()).containsExactly(BATCH.size());
     }

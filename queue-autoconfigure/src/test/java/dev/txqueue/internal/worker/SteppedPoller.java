@@ -8,7 +8,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicy;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.util.List;
 
 /** A poller that a test steps by hand, on one connection, with the engine's own statements and cursor. */

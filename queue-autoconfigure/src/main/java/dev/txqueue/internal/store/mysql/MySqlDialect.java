@@ -2,9 +2,9 @@ package dev.txqueue.internal.store.mysql;
 
 import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
-import dev.txqueue.internal.store.Dialect;
-import dev.txqueue.internal.store.Leasing;
 import dev.txqueue.internal.store.Sending;
+import dev.txqueue.internal.store.dialect.Dialect;
+import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.portable.PortableLeasing;
 import dev.txqueue.internal.store.portable.PortableSending;
 import java.sql.Connection;

@@ -4,7 +4,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.store.Leasing;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.sql.Connection;
 import java.sql.Savepoint;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package dev.txqueue.internal.store.postgres;
 
 import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
-import dev.txqueue.internal.store.Dialect;
-import dev.txqueue.internal.store.Leasing;
 import dev.txqueue.internal.store.Sending;
+import dev.txqueue.internal.store.dialect.Dialect;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.util.List;
 import java.util.Optional;
 

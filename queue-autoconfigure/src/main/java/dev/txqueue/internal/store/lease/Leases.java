@@ -1,8 +1,10 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.store.Journal;
+import dev.txqueue.internal.store.MessageRow;
 import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;

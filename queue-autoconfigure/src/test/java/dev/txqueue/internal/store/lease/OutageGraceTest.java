@@ -1,6 +1,6 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.lease;
 
-import static dev.txqueue.internal.store.OutageGrace.LENGTH;
+import static dev.txqueue.internal.store.lease.OutageGrace.LENGTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;

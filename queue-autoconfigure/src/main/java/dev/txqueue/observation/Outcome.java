@@ -1,9 +1,9 @@
-package dev.txqueue.internal.observation;
+package dev.txqueue.observation;
 
 import java.util.Locale;
 
 /** What became of a message that a node held. The {@code outcome} tag is the name in lower case. */
-public enum OutcomeTag {
+public enum Outcome {
     ACKED,
     /** The attempt failed, and another follows. */
     RETRIED,
@@ -16,7 +16,7 @@ public enum OutcomeTag {
     CANCELLED,
     LEASE_LOST;
 
-    String tag() {
+    public String tag() {
         return name().toLowerCase(Locale.ROOT);
     }
 }

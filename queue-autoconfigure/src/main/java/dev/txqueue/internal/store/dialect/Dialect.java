@@ -1,8 +1,10 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.dialect;
 
 import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.SqlDialect;
+import dev.txqueue.internal.store.Sending;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.util.Optional;
 
 /** One database's part of the store. */

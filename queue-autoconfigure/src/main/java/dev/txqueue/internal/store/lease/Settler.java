@@ -1,11 +1,16 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
-import dev.txqueue.internal.message.Outcome;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.store.DeadLetters;
+import dev.txqueue.internal.store.Endings;
+import dev.txqueue.internal.store.Journal;
+import dev.txqueue.internal.store.MessageRow;
+import dev.txqueue.internal.store.Replies;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -77,14 +82,14 @@ public final class Settler {
                 result = Result.FENCED;
             } else if (busy.containsKey(message.id())) {
                 result = Result.BUSY;
-            } else if (settlement.outcome() instanceof Outcome.Ack) {
+            } else if (settlement.outcome() instanceof DeliveryOutcome.Ack) {
                 acks.add(settlement);
             } else if (row.cancelled() && !mayWait && !Endings.tryLockDedupKey(session, row)) {
                 result = Result.BUSY;
             } else if (row.cancelled()) {
                 cancelled.add(row);
                 result = Result.CANCELLED;
-            } else if (settlement.outcome() instanceof Outcome.Expire && message.expiresAt() <= session.now()) {
+            } else if (settlement.outcome() instanceof DeliveryOutcome.Expire && message.expiresAt() <= session.now()) {
                 expired.add(row);
                 result = Result.EXPIRED;
             } else {
@@ -109,7 +114,7 @@ public final class Settler {
         }
         for (Settlement settlement : acks) {
             StoredMessage message = settlement.message();
-            Outcome.Ack ack = (Outcome.Ack) settlement.outcome();
+            DeliveryOutcome.Ack ack = (DeliveryOutcome.Ack) settlement.outcome();
             if (message.hasKeyOrGroup()) {
                 session.wake(message.queue(), session.now());
             }
@@ -148,18 +153,18 @@ public final class Settler {
         StoredMessage message = settlement.message();
         long now = session.now();
         long startedAt = settlement.startedAt() == 0 ? now : settlement.startedAt();
-        if (settlement.outcome() instanceof Outcome.Bury bury) {
+        if (settlement.outcome() instanceof DeliveryOutcome.Dead dead) {
             journal.addAttempt(
-                    session, message.id(), startedAt, node, bury.failure().detail());
-            deadLetters.bury(session, message, row, bury);
-        } else if (settlement.outcome() instanceof Outcome.Retry retry) {
+                    session, message.id(), startedAt, node, dead.failure().detail());
+            deadLetters.bury(session, message, row, dead);
+        } else if (settlement.outcome() instanceof DeliveryOutcome.Retry retry) {
             journal.addAttempt(
                     session, message.id(), startedAt, node, retry.failure().detail());
             requeue(session, settlement, row, now + retry.delay())
                     .with("attempts", message.attempts() + 1)
                     .with("failingSince", message.failingSince() == 0 ? now : message.failingSince())
                     .later();
-        } else if (settlement.outcome() instanceof Outcome.Defer defer) {
+        } else if (settlement.outcome() instanceof DeliveryOutcome.Defer defer) {
             long unknownSince = message.unknownSince() == 0 ? now : message.unknownSince();
             requeue(session, settlement, row, now + defer.delay())
                     .with("unknownSince", defer.unknown() ? unknownSince : null)

@@ -1,4 +1,4 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Position;

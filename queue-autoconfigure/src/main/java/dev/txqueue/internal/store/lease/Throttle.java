@@ -1,10 +1,12 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.policy.RateLimit;
+import dev.txqueue.internal.store.Endings;
+import dev.txqueue.internal.store.MessageRow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package dev.txqueue.internal.store;
+package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;

@@ -1,0 +1,5 @@
+/** All that a database must supply. */
+@NullMarked
+package dev.txqueue.internal.store.dialect;
+
+import org.jspecify.annotations.NullMarked;

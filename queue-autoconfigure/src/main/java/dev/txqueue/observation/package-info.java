@@ -1,0 +1,5 @@
+/** API: what the meters and the test kit say of a message. */
+@NullMarked
+package dev.txqueue.observation;
+
+import org.jspecify.annotations.NullMarked;
