@@ -2,13 +2,13 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.inbox.InboxSettings;
 import dev.txqueue.internal.inbox.Inboxes;
-import dev.txqueue.internal.inbox.Intake;
 import dev.txqueue.internal.inbox.OversizeGuard;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.relay.RelaySettings;
 import dev.txqueue.internal.relay.Relays;
-import dev.txqueue.internal.relay.Route;
 import java.util.List;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -34,18 +34,18 @@ class BrokerConfiguration {
     @Bean
     Relays txQueueRelays(
             TxQueueProperties properties, BrokerClients clients, Store store, Codecs codecs, QueuePolicies policies) {
-        List<Route> routes = properties.relay().entrySet().stream()
-                .map(relay -> relay.getValue().route(relay.getKey(), clients))
+        List<RelaySettings> relays = properties.relay().entrySet().stream()
+                .map(relay -> relay.getValue().settings(relay.getKey(), clients))
                 .toList();
-        return new Relays(routes, store, codecs, policies, properties.worker().enabled());
+        return new Relays(relays, store, codecs, policies, properties.worker().enabled());
     }
 
     @Bean
     Inboxes txQueueInboxes(TxQueueProperties properties, BrokerClients clients, Engine engine, QueuePolicies policies) {
-        List<Intake> intakes = properties.inbox().entrySet().stream()
-                .map(inbox -> inbox.getValue().intake(inbox.getKey(), clients))
+        List<InboxSettings> settings = properties.inbox().entrySet().stream()
+                .map(inbox -> inbox.getValue().settings(inbox.getKey(), clients))
                 .toList();
-        return new Inboxes(properties.worker().enabled() ? intakes : List.of(), engine, policies);
+        return new Inboxes(properties.worker().enabled() ? settings : List.of(), engine, policies);
     }
 
     @Bean

@@ -1,9 +1,9 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.internal.broker.Feed;
-import dev.txqueue.internal.broker.Wire;
-import dev.txqueue.internal.inbox.Intake;
+import dev.txqueue.internal.broker.BrokerHeaders;
+import dev.txqueue.internal.broker.RecordReader;
+import dev.txqueue.internal.inbox.InboxSettings;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -23,8 +23,8 @@ public record InboxProperties(
         @Nullable String kafkaTopic,
         @Nullable String kafkaGroup,
         @Nullable String rabbitQueue,
-        @DefaultValue(Wire.ID) String idHeader,
-        @DefaultValue(Wire.TYPE) String typeHeader,
+        @DefaultValue(BrokerHeaders.ID) String idHeader,
+        @DefaultValue(BrokerHeaders.TYPE) String typeHeader,
         @DefaultValue("true") boolean useCodec,
         @DefaultValue("250") int batchSize) {
 
@@ -39,7 +39,7 @@ public record InboxProperties(
         typeHeader = typeHeader.strip();
     }
 
-    Intake intake(String queue, BrokerClients clients) {
+    InboxSettings settings(String queue, BrokerClients clients) {
         String prefix = "txqueue.inbox." + queue;
         Setting.destination(prefix, queue);
         Setting.check(
@@ -47,16 +47,16 @@ public record InboxProperties(
                 batchSize,
                 batchSize > 0 && batchSize <= MAX_BATCH,
                 "must be between 1 and " + MAX_BATCH);
-        Callable<Feed> connect;
+        Callable<RecordReader> connect;
         if (kafkaTopic != null && rabbitQueue == null) {
-            connect = clients.kafka(prefix).feed(queue, kafkaTopic, kafkaGroup, batchSize);
+            connect = clients.kafka(prefix).reader(queue, kafkaTopic, kafkaGroup, batchSize);
         } else if (rabbitQueue != null && kafkaTopic == null && kafkaGroup == null) {
-            connect = clients.rabbit(prefix).feed(rabbitQueue, batchSize);
+            connect = clients.rabbit(prefix).reader(rabbitQueue, batchSize);
         } else {
             throw new TxQueueSetupException(
                     prefix + " must name one place to read from.",
                     "Set either kafka-topic, with kafka-group if you like, or rabbit-queue.");
         }
-        return new Intake(queue, idHeader, typeHeader, useCodec, connect);
+        return new InboxSettings(queue, idHeader, typeHeader, useCodec, connect);
     }
 }

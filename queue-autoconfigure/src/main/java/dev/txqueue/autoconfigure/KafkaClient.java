@@ -1,10 +1,10 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.internal.broker.Feed;
 import dev.txqueue.internal.broker.Publisher;
-import dev.txqueue.internal.broker.kafka.KafkaFeed;
+import dev.txqueue.internal.broker.RecordReader;
 import dev.txqueue.internal.broker.kafka.KafkaPublisher;
+import dev.txqueue.internal.broker.kafka.KafkaReader;
 import dev.txqueue.internal.broker.kafka.KafkaSettings;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -25,11 +25,11 @@ record KafkaClient(BrokerClients clients, String setting) {
                 KafkaSettings.producer(factory.get().getConfigurationProperties(), queue, timeout), topic, timeout);
     }
 
-    Callable<Feed> feed(String queue, String topic, @Nullable String group, int batchSize) {
+    Callable<RecordReader> reader(String queue, String topic, @Nullable String group, int batchSize) {
         check(topic);
         String ownGroup = group != null ? group : defaultGroup(queue);
         Supplier<ConsumerFactory<?, ?>> factory = bean(ConsumerFactory.class);
-        return () -> new KafkaFeed(
+        return () -> new KafkaReader(
                 KafkaSettings.consumer(factory.get().getConfigurationProperties(), queue, ownGroup, batchSize), topic);
     }
 

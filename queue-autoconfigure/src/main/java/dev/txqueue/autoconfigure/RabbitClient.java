@@ -1,9 +1,9 @@
 package dev.txqueue.autoconfigure;
 
-import dev.txqueue.internal.broker.Feed;
 import dev.txqueue.internal.broker.Publisher;
-import dev.txqueue.internal.broker.rabbit.RabbitFeed;
+import dev.txqueue.internal.broker.RecordReader;
 import dev.txqueue.internal.broker.rabbit.RabbitPublisher;
+import dev.txqueue.internal.broker.rabbit.RabbitReader;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Objects;
@@ -31,10 +31,10 @@ record RabbitClient(BrokerClients clients, String setting) {
         return () -> RabbitPublisher.connect(factory.get(), target, timeout);
     }
 
-    Callable<Feed> feed(String queue, int batchSize) {
+    Callable<RecordReader> reader(String queue, int batchSize) {
         check("rabbit-queue", queue, QUEUE_BYTES);
         Supplier<ConnectionFactory> factory = clients.bean(ConnectionFactory.class, setting, ADVICE);
-        return () -> new RabbitFeed(factory.get(), queue, batchSize);
+        return () -> new RabbitReader(factory.get(), queue, batchSize);
     }
 
     private void check(String key, String name, int limit) {

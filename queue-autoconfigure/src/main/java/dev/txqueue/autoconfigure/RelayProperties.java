@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.broker.Publisher;
-import dev.txqueue.internal.relay.Route;
+import dev.txqueue.internal.relay.RelaySettings;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ public record RelayProperties(
         rabbitRoutingKey = Setting.text(rabbitRoutingKey);
     }
 
-    Route route(String queue, BrokerClients clients) {
+    RelaySettings settings(String queue, BrokerClients clients) {
         String prefix = "txqueue.relay." + queue;
         Setting.destination(prefix, queue);
         Setting.destination(prefix + ".topic", topic);
@@ -50,6 +50,6 @@ public record RelayProperties(
                 ? clients.kafka(prefix).publisher(queue, kafkaTopic, confirmTimeout)
                 : clients.rabbit(prefix)
                         .publisher(queue, requireNonNullElse(rabbitExchange, ""), rabbitRoutingKey, confirmTimeout);
-        return new Route(queue, topic, batchSize, connect);
+        return new RelaySettings(queue, topic, batchSize, connect);
     }
 }

@@ -2,7 +2,7 @@ package dev.txqueue.benchmarks.contender;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.kafka.KafkaSettings;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -37,7 +37,7 @@ final class KafkaProducerContender implements Contender {
     public void load(List<Order> orders) {
         for (int i = 0; i < orders.size(); i++) {
             ProducerRecord<String, byte[]> record = new ProducerRecord<>(topic, BODY);
-            record.headers().add(Wire.ID, ID).add(Wire.TYPE, TYPE);
+            record.headers().add(BrokerHeaders.ID, ID).add(BrokerHeaders.TYPE, TYPE);
             producer.send(record);
         }
     }

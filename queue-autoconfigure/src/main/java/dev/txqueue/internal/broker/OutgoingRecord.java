@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message as it goes to a broker.
  *
- * @param headers the sender's, and those of {@link Wire}
+ * @param headers the sender's, and those of {@link BrokerHeaders}
  * @param isJson false only for a payload that was sent as bytes
  */
 @SuppressWarnings("ArrayRecordComponent")

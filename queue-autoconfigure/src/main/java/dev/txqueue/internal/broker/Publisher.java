@@ -8,12 +8,12 @@ import java.util.Map;
 public interface Publisher extends AutoCloseable {
 
     /**
-     * Sends the parcels and waits for the broker.
+     * Sends the records and waits for the broker.
      *
-     * @return by position, the failure of each parcel that was not confirmed. An {@link UnavailableException} is no
-     *     fault of the parcel's; if it has a cause, this publisher is of no more use
+     * @return by position, the failure of each record that was not confirmed. An {@link UnavailableException} is no
+     *     fault of the record's; if it has a cause, this publisher is of no more use
      */
-    Map<Integer, Throwable> publish(List<OutgoingRecord> parcels);
+    Map<Integer, Throwable> publish(List<OutgoingRecord> records);
 
     @Override
     void close();

@@ -1,9 +1,9 @@
 package dev.txqueue.internal.inbox;
 
 import dev.txqueue.internal.Store;
-import dev.txqueue.internal.broker.Arrival;
-import dev.txqueue.internal.broker.Feed;
+import dev.txqueue.internal.broker.IncomingRecord;
 import dev.txqueue.internal.broker.Outage;
+import dev.txqueue.internal.broker.RecordReader;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.message.Content;
 import dev.txqueue.internal.observation.QueueMeters;
@@ -12,30 +12,30 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.ThrowingConsumer;
 
-/** Copies what one feed brings into a queue, a batch in each transaction. */
+/** Copies what one reader brings into a queue, a batch in each transaction. */
 final class Inbox {
 
     private static final Duration POLL = Duration.ofMillis(200);
     private static final Duration MAX_STEP = Duration.ofSeconds(10);
 
-    private final Intake intake;
-    private final Unpacker unpacker;
+    private final InboxSettings settings;
+    private final RecordDecoder decoder;
     private final Store store;
     private final QueueMeters.OfQueue meters;
     private final Outage outage;
     private final Loop loop;
-    private @Nullable Feed feed;
+    private @Nullable RecordReader reader;
 
     /** Kept through an outage of the database, since giving it back would use up a broker's delivery limit. */
-    private List<Arrival> unstored = List.of();
+    private List<IncomingRecord> unstored = List.of();
 
-    Inbox(Intake intake, Unpacker unpacker, Store store, QueueMeters.OfQueue meters) {
-        this.intake = intake;
-        this.unpacker = unpacker;
+    Inbox(InboxSettings settings, RecordDecoder decoder, Store store, QueueMeters.OfQueue meters) {
+        this.settings = settings;
+        this.decoder = decoder;
         this.store = store;
         this.meters = meters;
-        this.outage = new Outage("inbox of '" + intake.queue() + "'");
-        this.loop = new Loop("inbox-" + intake.queue(), this::step);
+        this.outage = new Outage("inbox of '" + settings.queue() + "'");
+        this.loop = new Loop("inbox-" + settings.queue(), this::step);
     }
 
     void start() {
@@ -46,7 +46,7 @@ final class Inbox {
         loop.stop();
     }
 
-    /** A step that outlasts the wait closes the feed itself. */
+    /** A step that outlasts the wait closes the reader itself. */
     void awaitStop() throws InterruptedException {
         if (loop.join(MAX_STEP)) {
             disconnect();
@@ -56,13 +56,13 @@ final class Inbox {
     private long step() {
         try {
             if (unstored.isEmpty()) {
-                useFeed(open -> unstored = open.poll(POLL));
+                useReader(open -> unstored = open.poll(POLL));
             }
             if (!unstored.isEmpty()) {
-                insert(unstored.stream().map(unpacker::unpack).toList());
+                insert(unstored.stream().map(decoder::decode).toList());
                 unstored = List.of();
             }
-            useFeed(Feed::acknowledge);
+            useReader(RecordReader::acknowledge);
             outage.succeeded();
         } catch (Exception e) {
             outage.failed(e);
@@ -73,9 +73,9 @@ final class Inbox {
         return outage.nanosUntilNextTry();
     }
 
-    private void insert(List<Unpacker.Unpacked> messages) {
+    private void insert(List<RecordDecoder.Decoded> messages) {
         store.side().change(session -> {
-            for (Unpacker.Unpacked message : messages) {
+            for (RecordDecoder.Decoded message : messages) {
                 List<Content> content = List.of(message.contentAt(session.now()));
                 if (!store.sending()
                         .insert(session, message.envelope(), content)
@@ -87,9 +87,9 @@ final class Inbox {
         });
     }
 
-    private void useFeed(ThrowingConsumer<Feed> use) throws Exception {
-        Feed open = feed != null ? feed : intake.connect().call();
-        feed = open;
+    private void useReader(ThrowingConsumer<RecordReader> use) throws Exception {
+        RecordReader open = reader != null ? reader : settings.connect().call();
+        reader = open;
         try {
             use.acceptWithException(open);
         } catch (Exception | Error e) {
@@ -100,8 +100,8 @@ final class Inbox {
     }
 
     private void disconnect() {
-        Feed open = feed;
-        feed = null;
+        RecordReader open = reader;
+        reader = null;
         if (open != null) {
             open.close();
         }

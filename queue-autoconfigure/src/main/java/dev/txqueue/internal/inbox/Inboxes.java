@@ -15,13 +15,13 @@ public final class Inboxes implements SmartLifecycle {
     private final Supplier<List<Inbox>> fresh;
     private @Nullable List<Inbox> running;
 
-    public Inboxes(List<Intake> intakes, Engine engine, QueuePolicies policies) {
-        fresh = () -> intakes.stream()
-                .map(intake -> new Inbox(
-                        intake,
-                        new Unpacker(intake, engine.codecs(), policies.of(intake.queue())),
+    public Inboxes(List<InboxSettings> inboxes, Engine engine, QueuePolicies policies) {
+        fresh = () -> inboxes.stream()
+                .map(settings -> new Inbox(
+                        settings,
+                        new RecordDecoder(settings, engine.codecs(), policies.of(settings.queue())),
                         engine.store(),
-                        engine.meters().of(intake.queue())))
+                        engine.meters().of(settings.queue())))
                 .toList();
     }
 

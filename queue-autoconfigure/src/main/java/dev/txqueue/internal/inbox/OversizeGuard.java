@@ -3,7 +3,7 @@ package dev.txqueue.internal.inbox;
 import dev.txqueue.DeadLetterException;
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
-import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.BrokerHeaders;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ public record OversizeGuard(Set<String> queues, long maxBytes) implements Delive
     }
 
     private @Nullable DeadLetterException refusal(Delivery delivery) {
-        String size = queues.contains(delivery.queue()) ? delivery.headers().get(Wire.OVERSIZE) : null;
+        String size = queues.contains(delivery.queue()) ? delivery.headers().get(BrokerHeaders.OVERSIZE) : null;
         return size == null || Long.parseLong(size) <= maxBytes
                 ? null
                 : new DeadLetterException("The record is %s bytes, over the limit of %d (txqueue.max-payload-size)"

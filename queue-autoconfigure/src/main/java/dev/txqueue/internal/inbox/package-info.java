@@ -1,4 +1,4 @@
-/** Fills queues from a broker's feed. It sends like any other sender. */
+/** Fills queues from a broker's reader. It sends like any other sender. */
 @NullMarked
 package dev.txqueue.internal.inbox;
 

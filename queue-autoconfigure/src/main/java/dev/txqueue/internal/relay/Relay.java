@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.BatchFailureException;
 import dev.txqueue.Delivery;
 import dev.txqueue.Finding;
-import dev.txqueue.internal.broker.Failures;
 import dev.txqueue.internal.broker.Outage;
 import dev.txqueue.internal.broker.OutgoingRecord;
+import dev.txqueue.internal.broker.PublishFailures;
 import dev.txqueue.internal.broker.Publisher;
 import dev.txqueue.internal.delivery.Handler;
 import dev.txqueue.internal.delivery.UnavailableException;
@@ -26,23 +26,23 @@ final class Relay implements Handler {
     /** Time enough after connecting to lease a message, if there is one. */
     private static final long FIRST_SEND_WITHIN = TimeUnit.SECONDS.toNanos(1);
 
-    private final Route route;
-    private final Packer packer;
+    private final RelaySettings settings;
+    private final RecordEncoder encoder;
     private final Outage outage;
     private final AtomicInteger sending = new AtomicInteger();
     private volatile @Nullable Publisher publisher;
     private volatile long connectedAt;
     private @Nullable Loop connector;
 
-    Relay(Route route, Packer packer) {
-        this.route = route;
-        this.packer = packer;
-        this.outage = new Outage("relay of '" + route.queue() + "'");
+    Relay(RelaySettings settings, RecordEncoder encoder) {
+        this.settings = settings;
+        this.encoder = encoder;
+        this.outage = new Outage("relay of '" + settings.queue() + "'");
     }
 
     @Override
     public int batchSize() {
-        return route.batchSize();
+        return settings.batchSize();
     }
 
     @Override
@@ -52,14 +52,14 @@ final class Relay implements Handler {
 
     @Override
     public Object bind(Delivery delivery, StoredMessage message) {
-        return packer.pack(message);
+        return encoder.encode(message);
     }
 
     @Override
     public @Nullable Object invoke(List<Object> bound, List<Delivery> deliveries) {
         Publisher current = publisher;
         if (current == null) {
-            throw new BatchFailureException(Failures.all(bound.size(), null));
+            throw new BatchFailureException(PublishFailures.all(bound.size(), null));
         }
         Map<Integer, Throwable> failures;
         sending.incrementAndGet();
@@ -86,13 +86,13 @@ final class Relay implements Handler {
                 .filter(cause -> !idle)
                 .map(cause -> new Finding(
                         Finding.Kind.STALLED_RELAY,
-                        route.queue(),
-                        "The relay of %s cannot send to its broker, and keeps trying".formatted(route.queue()),
+                        settings.queue(),
+                        "The relay of %s cannot send to its broker, and keeps trying".formatted(settings.queue()),
                         cause));
     }
 
     synchronized void start() {
-        connector = new Loop("relay-" + route.queue(), this::connect);
+        connector = new Loop("relay-" + settings.queue(), this::connect);
         connector.start();
     }
 
@@ -117,7 +117,7 @@ final class Relay implements Handler {
         }
         if (outage.nanosUntilNextTry() == 0) {
             try {
-                Publisher opened = route.connect().call();
+                Publisher opened = settings.connect().call();
                 if (!adopt(opened)) {
                     opened.close();
                 }

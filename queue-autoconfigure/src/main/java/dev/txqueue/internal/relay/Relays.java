@@ -24,23 +24,23 @@ public final class Relays implements Endpoint.Source, FindingSource, SmartLifecy
     private volatile boolean running;
 
     /** @param working whether this node runs workers */
-    public Relays(List<Route> routes, Store store, Codecs codecs, QueuePolicies policies, boolean working) {
-        subscriptions = routes.stream()
-                .flatMap(route ->
-                        Stream.ofNullable(route.topic()).map(topic -> new Subscriptions.Declared(topic, route.queue())))
+    public Relays(List<RelaySettings> relays, Store store, Codecs codecs, QueuePolicies policies, boolean working) {
+        subscriptions = relays.stream()
+                .flatMap(settings -> Stream.ofNullable(settings.topic())
+                        .map(topic -> new Subscriptions.Declared(topic, settings.queue())))
                 .toList();
-        if (routes.isEmpty()) {
+        if (relays.isEmpty()) {
             return;
         }
-        Packer packer = new Packer(codecs, store.side().transact(session -> {
+        RecordEncoder encoder = new RecordEncoder(codecs, store.side().transact(session -> {
             store.subscriptions().create(session, subscriptions);
             return Origin.read(session);
         }));
-        for (Route route : routes) {
-            Relay relay = new Relay(route, packer);
+        for (RelaySettings settings : relays) {
+            Relay relay = new Relay(settings, encoder);
             // A timeout would spend attempts on a slow broker.
-            QueuePolicy policy = policies.of(route.queue()).withoutTimeout();
-            endpoints.add(new Endpoint(route.queue(), policy, List.of(relay), type -> relay));
+            QueuePolicy policy = policies.of(settings.queue()).withoutTimeout();
+            endpoints.add(new Endpoint(settings.queue(), policy, List.of(relay), type -> relay));
             if (working && policy.enabled()) {
                 served.add(relay);
             }

@@ -1,4 +1,4 @@
-/** Sends queues on to Kafka and RabbitMQ, and fills queues from them. Only a broker's own classes load its client. */
+/** Sends queues on to a broker, as the handler of each queue. It loads no broker's client. */
 @NullMarked
 package dev.txqueue.internal.relay;
 

@@ -18,13 +18,13 @@ class RelayFindingTest {
     @Test
     void aRelayWithNothingToSendIsStalledOnlyUntilItHasReconnected() {
         AtomicBoolean up = new AtomicBoolean();
-        Route route = new Route("out", null, 1, () -> {
+        RelaySettings settings = new RelaySettings("out", null, 1, () -> {
             if (!up.get()) {
                 throw new IOException("refused");
             }
             return new Unused();
         });
-        Relay relay = new Relay(route, new Packer(null, 1));
+        Relay relay = new Relay(settings, new RecordEncoder(null, 1));
         relay.start();
         try {
             Finding finding = await().until(relay::finding, Optional::isPresent).orElseThrow();
@@ -42,7 +42,7 @@ class RelayFindingTest {
     private record Unused() implements Publisher {
 
         @Override
-        public Map<Integer, Throwable> publish(List<OutgoingRecord> parcels) {
+        public Map<Integer, Throwable> publish(List<OutgoingRecord> records) {
             throw new AssertionError("There is nothing to send");
         }
 

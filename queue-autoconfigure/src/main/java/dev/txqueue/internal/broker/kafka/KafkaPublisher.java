@@ -3,8 +3,8 @@ package dev.txqueue.internal.broker.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.DeadLetterException;
-import dev.txqueue.internal.broker.Failures;
 import dev.txqueue.internal.broker.OutgoingRecord;
+import dev.txqueue.internal.broker.PublishFailures;
 import dev.txqueue.internal.broker.Publisher;
 import dev.txqueue.internal.delivery.UnavailableException;
 import java.nio.charset.StandardCharsets;
@@ -53,20 +53,20 @@ public final class KafkaPublisher implements Publisher {
     }
 
     @Override
-    public Map<Integer, Throwable> publish(List<OutgoingRecord> parcels) {
+    public Map<Integer, Throwable> publish(List<OutgoingRecord> records) {
         Map<Integer, Throwable> failures = new HashMap<>();
-        List<Future<?>> receipts = new ArrayList<>(parcels.size());
+        List<Future<?>> receipts = new ArrayList<>(records.size());
         int answered = 0;
         try {
-            for (OutgoingRecord parcel : parcels) {
-                Future<?> receipt = producer.send(record(parcel));
+            for (OutgoingRecord record : records) {
+                Future<?> receipt = producer.send(record(record));
                 receipts.add(receipt);
                 // A send that found no metadata or buffer has failed already, and each further one would wait as long.
                 if (receipt.isDone()) {
                     await(receipt);
                 }
             }
-            for (; answered < parcels.size(); answered++) {
+            for (; answered < records.size(); answered++) {
                 Throwable failure = await(receipts.get(answered));
                 if (failure != null) {
                     failures.put(answered, failure);
@@ -75,7 +75,7 @@ public final class KafkaPublisher implements Publisher {
         } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
             boolean stopped = e instanceof InterruptedException || e instanceof InterruptException;
             Throwable unavailable = new UnavailableException(stopped ? null : e);
-            for (int i = answered; i < parcels.size(); i++) {
+            for (int i = answered; i < records.size(); i++) {
                 if (i >= receipts.size() || !isConfirmed(receipts.get(i))) {
                     failures.put(i, unavailable);
                 }
@@ -89,10 +89,10 @@ public final class KafkaPublisher implements Publisher {
         producer.close(Duration.ZERO);
     }
 
-    private ProducerRecord<String, byte[]> record(OutgoingRecord parcel) {
-        ProducerRecord<String, byte[]> record = new ProducerRecord<>(topic, parcel.key(), parcel.body());
-        parcel.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(StandardCharsets.UTF_8)));
-        return record;
+    private ProducerRecord<String, byte[]> record(OutgoingRecord record) {
+        ProducerRecord<String, byte[]> sent = new ProducerRecord<>(topic, record.key(), record.body());
+        record.headers().forEach((name, value) -> sent.headers().add(name, value.getBytes(StandardCharsets.UTF_8)));
+        return sent;
     }
 
     /** Returns the failure of this record alone, or null if it is confirmed. Throws the failure of the cluster. */
@@ -102,7 +102,7 @@ public final class KafkaPublisher implements Publisher {
             receipt.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
             return null;
         } catch (TimeoutException e) {
-            throw Failures.silence(timeout);
+            throw PublishFailures.silence(timeout);
         } catch (ExecutionException e) {
             Throwable cause = requireNonNull(e.getCause());
             if (cause instanceof RecordTooLargeException

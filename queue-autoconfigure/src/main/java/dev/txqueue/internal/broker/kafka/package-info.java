@@ -1,4 +1,4 @@
-/** Kafka's publisher and feed. Nothing else loads Kafka's client. */
+/** Kafka's publisher and reader. Nothing else loads Kafka's client. */
 @NullMarked
 package dev.txqueue.internal.broker.kafka;
 

@@ -3,9 +3,9 @@ package dev.txqueue.internal.broker.rabbit;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
-import dev.txqueue.internal.broker.Failures;
+import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.OutgoingRecord;
-import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.PublishFailures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -39,40 +39,40 @@ final class ConfirmedChannel {
         channel.confirmSelect();
     }
 
-    /** Returns once the broker has confirmed all the parcels. After an exception the channel must be discarded. */
-    void send(List<OutgoingRecord> parcels, RabbitPublisher.Target target, Duration timeout)
+    /** Returns once the broker has confirmed all the records. After an exception the channel must be discarded. */
+    void send(List<OutgoingRecord> records, RabbitPublisher.Target target, Duration timeout)
             throws IOException, TimeoutException, InterruptedException {
         reset();
-        for (OutgoingRecord parcel : parcels) {
-            expect(channel.getNextPublishSeqNo(), parcel);
-            channel.basicPublish(target.exchange(), target.routingKey(parcel), true, properties(parcel), parcel.body());
+        for (OutgoingRecord record : records) {
+            expect(channel.getNextPublishSeqNo(), record);
+            channel.basicPublish(target.exchange(), target.routingKey(record), true, properties(record), record.body());
         }
         awaitAnswers(timeout);
     }
 
-    synchronized boolean isConfirmed(OutgoingRecord parcel) {
-        return confirmed.contains(parcel.id());
+    synchronized boolean isConfirmed(OutgoingRecord record) {
+        return confirmed.contains(record.id());
     }
 
-    /** Why no queue took the parcel. The broker says so ahead of the confirmation, which it sends all the same. */
-    synchronized @Nullable String whyReturned(OutgoingRecord parcel) {
-        return returned.get(parcel.id());
+    /** Why no queue took the record. The broker says so ahead of the confirmation, which it sends all the same. */
+    synchronized @Nullable String whyReturned(OutgoingRecord record) {
+        return returned.get(record.id());
     }
 
     void discard() {
         RabbitChannels.discard(channel);
     }
 
-    private static AMQP.BasicProperties properties(OutgoingRecord parcel) {
-        Map<String, Object> headers = new HashMap<>(parcel.headers());
-        if (parcel.key() != null) {
-            headers.put(Wire.KEY, parcel.key());
+    private static AMQP.BasicProperties properties(OutgoingRecord record) {
+        Map<String, Object> headers = new HashMap<>(record.headers());
+        if (record.key() != null) {
+            headers.put(BrokerHeaders.KEY, record.key());
         }
         return new AMQP.BasicProperties.Builder()
                 .deliveryMode(PERSISTENT)
-                .contentType(parcel.isJson() ? "application/json" : "application/octet-stream")
-                .messageId(parcel.id())
-                .type(parcel.type())
+                .contentType(record.isJson() ? "application/json" : "application/octet-stream")
+                .messageId(record.id())
+                .type(record.type())
                 .headers(headers)
                 .build();
     }
@@ -82,8 +82,8 @@ final class ConfirmedChannel {
         returned.clear();
     }
 
-    private synchronized void expect(long tag, OutgoingRecord parcel) {
-        unanswered.put(tag, parcel);
+    private synchronized void expect(long tag, OutgoingRecord record) {
+        unanswered.put(tag, record);
     }
 
     private synchronized void noteReturn(Return notice) {
@@ -96,7 +96,7 @@ final class ConfirmedChannel {
     private synchronized void answer(long tag, boolean andEarlier, boolean taken) {
         Map<Long, OutgoingRecord> answered = unanswered.subMap(andEarlier ? 0 : tag, true, tag, true);
         if (taken) {
-            answered.values().forEach(parcel -> confirmed.add(parcel.id()));
+            answered.values().forEach(record -> confirmed.add(record.id()));
         }
         rejected |= !taken;
         answered.clear();
@@ -112,7 +112,7 @@ final class ConfirmedChannel {
         while (!unanswered.isEmpty() && channel.isOpen()) {
             long patience = answeredAt + timeout.toNanos() - System.nanoTime();
             if (patience <= 0) {
-                throw Failures.silence(timeout);
+                throw PublishFailures.silence(timeout);
             }
             TimeUnit.NANOSECONDS.timedWait(this, patience);
         }

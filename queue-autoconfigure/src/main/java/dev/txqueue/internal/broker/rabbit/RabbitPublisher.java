@@ -3,8 +3,8 @@ package dev.txqueue.internal.broker.rabbit;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import dev.txqueue.DeadLetterException;
-import dev.txqueue.internal.broker.Failures;
 import dev.txqueue.internal.broker.OutgoingRecord;
+import dev.txqueue.internal.broker.PublishFailures;
 import dev.txqueue.internal.broker.Publisher;
 import dev.txqueue.internal.delivery.UnavailableException;
 import java.io.IOException;
@@ -26,14 +26,14 @@ import org.springframework.core.NestedExceptionUtils;
 public final class RabbitPublisher implements Publisher {
 
     /**
-     * Where parcels go.
+     * Where records go.
      *
-     * @param routingKey that of all parcels, or null for each one's type name and else the queue's
+     * @param routingKey that of all records, or null for each one's type name and else the queue's
      */
     public record Target(String exchange, @Nullable String routingKey, String queue) {
 
-        String routingKey(OutgoingRecord parcel) {
-            return routingKey != null ? routingKey : Objects.requireNonNullElse(parcel.type(), queue);
+        String routingKey(OutgoingRecord record) {
+            return routingKey != null ? routingKey : Objects.requireNonNullElse(record.type(), queue);
         }
     }
 
@@ -67,20 +67,20 @@ public final class RabbitPublisher implements Publisher {
     }
 
     @Override
-    public Map<Integer, Throwable> publish(List<OutgoingRecord> parcels) {
+    public Map<Integer, Throwable> publish(List<OutgoingRecord> records) {
         ConfirmedChannel channel = idle.poll();
         try {
             channel = channel != null ? channel : new ConfirmedChannel(channels.open());
         } catch (IOException | RuntimeException e) {
-            return Failures.all(parcels.size(), e);
+            return PublishFailures.all(records.size(), e);
         }
         try {
-            channel.send(parcels, target, timeout);
+            channel.send(records, target, timeout);
         } catch (IOException | TimeoutException | InterruptedException | RuntimeException e) {
             channel.discard();
-            return afterFailure(parcels, channel, e);
+            return afterFailure(records, channel, e);
         }
-        Map<Integer, Throwable> failures = unroutable(parcels, channel);
+        Map<Integer, Throwable> failures = unroutable(records, channel);
         idle.add(channel);
         if (closed) {
             discardIdle();
@@ -96,27 +96,27 @@ public final class RabbitPublisher implements Publisher {
     }
 
     private Map<Integer, Throwable> afterFailure(
-            List<OutgoingRecord> parcels, ConfirmedChannel channel, Exception error) {
+            List<OutgoingRecord> records, ConfirmedChannel channel, Exception error) {
         // The client throws for a header that does not fit the protocol.
         boolean refused = error instanceof IllegalArgumentException
                 || RabbitChannels.replyCode(error) == AMQP.PRECONDITION_FAILED;
-        if (refused && parcels.size() == 1) {
+        if (refused && records.size() == 1) {
             String why = NestedExceptionUtils.getMostSpecificCause(error).getMessage();
             return Map.of(0, new DeadLetterException("RabbitMQ refused the message: " + why, error));
         }
         // The returns are read last, since each comes ahead of its confirmation.
-        List<Integer> unconfirmed = IntStream.range(0, parcels.size())
-                .filter(i -> !channel.isConfirmed(parcels.get(i)))
+        List<Integer> unconfirmed = IntStream.range(0, records.size())
+                .filter(i -> !channel.isConfirmed(records.get(i)))
                 .boxed()
                 .toList();
-        Map<Integer, Throwable> failures = unroutable(parcels, channel);
+        Map<Integer, Throwable> failures = unroutable(records, channel);
         Throwable unavailable =
                 refused ? null : new UnavailableException(error instanceof InterruptedException ? null : error);
         for (int i : unconfirmed) {
             // A refusal closes the channel and names no message, so the rest go one by one.
             Throwable failure = unavailable != null
                     ? unavailable
-                    : publish(List.of(parcels.get(i))).get(0);
+                    : publish(List.of(records.get(i))).get(0);
             failures.compute(i, (position, earlier) -> failure);
             unavailable = failure instanceof UnavailableException ? failure : null;
         }
@@ -124,10 +124,10 @@ public final class RabbitPublisher implements Publisher {
     }
 
     /** These are retried like any failure, because the queue or its binding may be about to be declared. */
-    private static Map<Integer, Throwable> unroutable(List<OutgoingRecord> parcels, ConfirmedChannel channel) {
+    private static Map<Integer, Throwable> unroutable(List<OutgoingRecord> records, ConfirmedChannel channel) {
         Map<Integer, Throwable> failures = new HashMap<>();
-        for (int i = 0; i < parcels.size(); i++) {
-            String why = channel.whyReturned(parcels.get(i));
+        for (int i = 0; i < records.size(); i++) {
+            String why = channel.whyReturned(records.get(i));
             if (why != null) {
                 failures.put(i, new AmqpException("RabbitMQ routed the message to no queue: " + why));
             }

@@ -1,4 +1,4 @@
-/** RabbitMQ's publisher and feed. Nothing else loads RabbitMQ's client. */
+/** RabbitMQ's publisher and reader. Nothing else loads RabbitMQ's client. */
 @NullMarked
 package dev.txqueue.internal.broker.rabbit;
 

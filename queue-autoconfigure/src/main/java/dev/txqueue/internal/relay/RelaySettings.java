@@ -10,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param topic the topic that the queue subscribes to, if any
  * @param connect gives a publisher once the broker has answered
  */
-public record Route(String queue, @Nullable String topic, int batchSize, Callable<Publisher> connect) {}
+public record RelaySettings(String queue, @Nullable String topic, int batchSize, Callable<Publisher> connect) {}

@@ -6,9 +6,9 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.LongString;
-import dev.txqueue.internal.broker.Arrival;
-import dev.txqueue.internal.broker.Feed;
-import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.BrokerHeaders;
+import dev.txqueue.internal.broker.IncomingRecord;
+import dev.txqueue.internal.broker.RecordReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.util.StringUtils;
 
 /** The only consumer of one RabbitMQ queue, since two would store a key's messages out of order. */
-public final class RabbitFeed implements Feed {
+public final class RabbitReader implements RecordReader {
 
     private static final Duration STANDBY = Duration.ofSeconds(3);
 
@@ -40,14 +40,14 @@ public final class RabbitFeed implements Feed {
     private long unacknowledged;
     private volatile @Nullable IOException ended;
 
-    public RabbitFeed(ConnectionFactory factory, String queue, int batchSize) throws IOException, TimeoutException {
+    public RabbitReader(ConnectionFactory factory, String queue, int batchSize) throws IOException, TimeoutException {
         this.channels = new RabbitChannels(factory);
         this.queue = queue;
         this.batchSize = batchSize;
     }
 
     @Override
-    public List<Arrival> poll(Duration wait) throws IOException, InterruptedException {
+    public List<IncomingRecord> poll(Duration wait) throws IOException, InterruptedException {
         if (channel == null && System.nanoTime() - standingByUntil >= 0) {
             consume();
         }
@@ -62,7 +62,7 @@ public final class RabbitFeed implements Feed {
         List<Delivery> batch = new ArrayList<>(List.of(first));
         deliveries.drainTo(batch);
         unacknowledged = batch.get(batch.size() - 1).getEnvelope().getDeliveryTag();
-        return batch.stream().map(RabbitFeed::arrival).toList();
+        return batch.stream().map(RabbitReader::arrival).toList();
     }
 
     @Override
@@ -123,7 +123,7 @@ public final class RabbitFeed implements Feed {
         ended = new IOException("RabbitMQ cancelled the consumer of '" + queue + "'");
     }
 
-    private static Arrival arrival(Delivery delivery) {
+    private static IncomingRecord arrival(Delivery delivery) {
         AMQP.BasicProperties properties = delivery.getProperties();
         Map<String, String> headers = new TreeMap<>();
         if (properties.getHeaders() != null) {
@@ -133,14 +133,15 @@ public final class RabbitFeed implements Feed {
         String id = StringUtils.hasLength(properties.getMessageId())
                 ? properties.getMessageId()
                 : UUID.randomUUID().toString();
-        return new Arrival(id, properties.getType(), headers.get(Wire.KEY), headers, delivery.getBody());
+        return new IncomingRecord(
+                id, properties.getType(), headers.get(BrokerHeaders.KEY), headers, delivery.getBody());
     }
 
     private static String text(@Nullable Object value) {
         if (value instanceof LongString string) {
-            return Arrival.text(string.getBytes());
+            return IncomingRecord.text(string.getBytes());
         } else if (value instanceof byte[] bytes) {
-            return Arrival.text(bytes);
+            return IncomingRecord.text(bytes);
         } else if (value instanceof Date time) {
             return time.toInstant().toString();
         }

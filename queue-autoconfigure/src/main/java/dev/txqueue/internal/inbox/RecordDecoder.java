@@ -6,9 +6,9 @@ import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Limits;
 import dev.txqueue.PayloadCodec;
 import dev.txqueue.Priority;
-import dev.txqueue.internal.broker.Arrival;
-import dev.txqueue.internal.broker.Json;
-import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.BrokerHeaders;
+import dev.txqueue.internal.broker.IncomingRecord;
+import dev.txqueue.internal.broker.UntypedJson;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.Content;
 import dev.txqueue.internal.message.Envelope;
@@ -33,12 +33,12 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Turns any record at all into a message of one queue. What is wrong with it shows when it is delivered. */
-final class Unpacker {
+final class RecordDecoder {
 
     private static final byte[] JSON_NULL = "null".getBytes(StandardCharsets.UTF_8);
 
     /** A message that is ready to be inserted. */
-    record Unpacked(
+    record Decoded(
             Envelope envelope, Content content, @Nullable Instant expiresAt) {
 
         /** @param now the database's time */
@@ -54,34 +54,34 @@ final class Unpacker {
         }
     }
 
-    private final Intake intake;
+    private final InboxSettings settings;
     private final PayloadCodec codec;
     private final long dedupWindow;
     private final long maxBytes;
 
-    Unpacker(Intake intake, Codecs codecs, QueuePolicy policy) {
-        this.intake = intake;
+    RecordDecoder(InboxSettings settings, Codecs codecs, QueuePolicy policy) {
+        this.settings = settings;
         this.codec = codecs.writer();
         this.dedupWindow = Micros.of(policy.dedupWindow());
         this.maxBytes = codecs.maxBytes();
     }
 
-    Unpacked unpack(Arrival arrival) {
-        Map<String, String> headers = new LinkedHashMap<>(arrival.headers());
-        String id = requireNonNull(textOr(headers.get(intake.idHeader()), arrival.id()));
-        String type = textOr(headers.get(intake.typeHeader()), arrival.type());
-        Encoded payload = encode(Objects.requireNonNullElse(arrival.body(), JSON_NULL));
+    Decoded decode(IncomingRecord record) {
+        Map<String, String> headers = new LinkedHashMap<>(record.headers());
+        String id = requireNonNull(textOr(headers.get(settings.idHeader()), record.id()));
+        String type = textOr(headers.get(settings.typeHeader()), record.type());
+        Encoded payload = encode(Objects.requireNonNullElse(record.body(), JSON_NULL));
         long size = Math.max(
                 payload.bytes().length,
                 headers.values().stream().mapToLong(String::length).sum());
-        headers.compute(Wire.OVERSIZE, (name, claimed) -> size > maxBytes ? Long.toString(size) : null);
-        headers.compute(Wire.TOMBSTONE, (name, claimed) -> arrival.body() == null ? "true" : null);
+        headers.compute(BrokerHeaders.OVERSIZE, (name, claimed) -> size > maxBytes ? Long.toString(size) : null);
+        headers.compute(BrokerHeaders.TOMBSTONE, (name, claimed) -> record.body() == null ? "true" : null);
         Envelope envelope = new Envelope(
-                intake.queue(),
+                settings.queue(),
                 0,
                 null,
                 Priority.NORMAL,
-                arrival.key() == null ? null : fitting(arrival.key(), Limits::key),
+                record.key() == null ? null : fitting(record.key(), Limits::key),
                 null,
                 fitting(id, Limits::key),
                 dedupWindow,
@@ -92,12 +92,12 @@ final class Unpacker {
                 Headers.write(headers),
                 payload,
                 null,
-                "true".equals(headers.get(Wire.AT_MOST_ONCE)));
-        return new Unpacked(envelope, content, instant(headers.get(Wire.EXPIRES_AT)));
+                "true".equals(headers.get(BrokerHeaders.AT_MOST_ONCE)));
+        return new Decoded(envelope, content, instant(headers.get(BrokerHeaders.EXPIRES_AT)));
     }
 
     private Encoded encode(byte[] body) {
-        if (!intake.useCodec() || codec instanceof JsonPayloadCodec) {
+        if (!settings.useCodec() || codec instanceof JsonPayloadCodec) {
             return new Encoded(JsonPayloadCodec.NAME, body);
         }
         try {
@@ -112,7 +112,7 @@ final class Unpacker {
 
     private static Object treeOrBytes(byte[] body) {
         try {
-            JsonNode tree = Json.MAPPER.readTree(body);
+            JsonNode tree = UntypedJson.MAPPER.readTree(body);
             return tree.isMissingNode() ? body : tree;
         } catch (JacksonException | NumberFormatException notJson) {
             return body;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param body null for a tombstone
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Arrival(
+public record IncomingRecord(
         String id, @Nullable String type, @Nullable String key, Map<String, String> headers, byte @Nullable [] body) {
 
     /** UTF-8 as it is, and any other bytes in Base64, so that no two values become one. */

@@ -1,7 +1,7 @@
 package dev.txqueue.internal.broker.kafka;
 
-import dev.txqueue.internal.broker.Arrival;
-import dev.txqueue.internal.broker.Feed;
+import dev.txqueue.internal.broker.IncomingRecord;
+import dev.txqueue.internal.broker.RecordReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +18,7 @@ import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** A consumer of the inbox's own, for one Kafka topic. */
-public final class KafkaFeed implements Feed {
+public final class KafkaReader implements RecordReader {
 
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
@@ -28,20 +28,20 @@ public final class KafkaFeed implements Feed {
     private long checkAt = System.nanoTime();
     private boolean unacknowledged;
 
-    public KafkaFeed(Map<String, Object> settings, String topic) {
+    public KafkaReader(Map<String, Object> settings, String topic) {
         this.consumer = new KafkaConsumer<>(settings);
         this.topic = topic;
         consumer.subscribe(List.of(topic));
     }
 
     @Override
-    public List<Arrival> poll(Duration wait) {
+    public List<IncomingRecord> poll(Duration wait) {
         if (System.nanoTime() - checkAt >= 0) {
             // A poll says nothing of a cluster that is down, or has moved. This asks it a question.
             consumer.committed(Set.of(new TopicPartition(topic, 0)), MAX_SILENCE);
             checkAt = System.nanoTime() + MAX_SILENCE.toNanos();
         }
-        List<Arrival> arrivals = new ArrayList<>();
+        List<IncomingRecord> arrivals = new ArrayList<>();
         consumer.poll(wait).forEach(record -> arrivals.add(arrival(record)));
         unacknowledged |= !arrivals.isEmpty();
         return arrivals;
@@ -64,14 +64,18 @@ public final class KafkaFeed implements Feed {
         consumer.close(CloseOptions.timeout(PATIENCE));
     }
 
-    private static Arrival arrival(ConsumerRecord<byte[], byte[]> record) {
+    private static IncomingRecord arrival(ConsumerRecord<byte[], byte[]> record) {
         Map<String, String> headers = new LinkedHashMap<>();
         record.headers()
                 .forEach(header ->
-                        headers.put(header.key(), header.value() == null ? "" : Arrival.text(header.value())));
+                        headers.put(header.key(), header.value() == null ? "" : IncomingRecord.text(header.value())));
         // A topic that is deleted and made again uses its offsets again, but at other times.
         String position = record.topic() + ":" + record.partition() + ":" + record.offset() + ":" + record.timestamp();
-        return new Arrival(
-                position, null, record.key() == null ? null : Arrival.text(record.key()), headers, record.value());
+        return new IncomingRecord(
+                position,
+                null,
+                record.key() == null ? null : IncomingRecord.text(record.key()),
+                headers,
+                record.value());
     }
 }

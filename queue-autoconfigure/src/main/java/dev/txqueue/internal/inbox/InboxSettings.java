@@ -1,6 +1,6 @@
 package dev.txqueue.internal.inbox;
 
-import dev.txqueue.internal.broker.Feed;
+import dev.txqueue.internal.broker.RecordReader;
 import java.util.concurrent.Callable;
 
 /**
@@ -8,4 +8,5 @@ import java.util.concurrent.Callable;
  *
  * @param useCodec whether payloads go through the application's codec, or are stored as they came
  */
-public record Intake(String queue, String idHeader, String typeHeader, boolean useCodec, Callable<Feed> connect) {}
+public record InboxSettings(
+        String queue, String idHeader, String typeHeader, boolean useCodec, Callable<RecordReader> connect) {}

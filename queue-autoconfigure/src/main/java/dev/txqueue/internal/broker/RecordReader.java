@@ -5,10 +5,10 @@ import java.time.Duration;
 import java.util.List;
 
 /** A connection for reading from a broker. After an exception it is of no more use. */
-public interface Feed extends AutoCloseable {
+public interface RecordReader extends AutoCloseable {
 
     /** The next records in the broker's order, or none if none comes within the wait. */
-    List<Arrival> poll(Duration wait) throws IOException, InterruptedException;
+    List<IncomingRecord> poll(Duration wait) throws IOException, InterruptedException;
 
     /** Tells the broker that all the records so far are stored. */
     void acknowledge() throws IOException;

@@ -2,9 +2,9 @@ package dev.txqueue.internal.relay;
 
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.RetryLaterException;
-import dev.txqueue.internal.broker.Json;
+import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.OutgoingRecord;
-import dev.txqueue.internal.broker.Wire;
+import dev.txqueue.internal.broker.UntypedJson;
 import dev.txqueue.internal.delivery.UndecodableException;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.StoredMessage;
@@ -17,34 +17,36 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** Turns stored messages into parcels. */
-final class Packer {
+/** Turns stored messages into records. */
+final class RecordEncoder {
 
     private final Codecs codecs;
     private final String origin;
 
-    Packer(Codecs codecs, long origin) {
+    RecordEncoder(Codecs codecs, long origin) {
         this.codecs = codecs;
         this.origin = Long.toString(origin, Character.MAX_RADIX);
     }
 
-    OutgoingRecord pack(StoredMessage message) {
+    OutgoingRecord encode(StoredMessage message) {
         // The time tells messages apart where a database was restored from a backup, or cloned, and uses ids again.
         String id = origin + "-" + Long.toString(message.enqueuedAt(), Character.MAX_RADIX) + "-" + message.id();
         Map<String, String> headers = new LinkedHashMap<>(Headers.read(message.headers()));
-        headers.keySet().removeIf(name -> name.startsWith(Wire.PREFIX));
-        headers.put(Wire.ID, id);
+        headers.keySet().removeIf(name -> name.startsWith(BrokerHeaders.PREFIX));
+        headers.put(BrokerHeaders.ID, id);
         if (message.type() != null) {
-            headers.put(Wire.TYPE, message.type());
+            headers.put(BrokerHeaders.TYPE, message.type());
         }
         if (message.expiresAt() != 0) {
-            headers.put(Wire.EXPIRES_AT, Micros.toInstant(message.expiresAt()).toString());
+            headers.put(
+                    BrokerHeaders.EXPIRES_AT,
+                    Micros.toInstant(message.expiresAt()).toString());
         }
         if (message.atMostOnce()) {
-            headers.put(Wire.AT_MOST_ONCE, "true");
+            headers.put(BrokerHeaders.AT_MOST_ONCE, "true");
         }
         byte[] body = body(message);
-        boolean isJson = message.type() != null || Json.isValid(body);
+        boolean isJson = message.type() != null || UntypedJson.isValid(body);
         return new OutgoingRecord(id, message.type(), message.orderingKey(), headers, body, isJson);
     }
 
@@ -56,11 +58,11 @@ final class Packer {
             }
             // A codec that wraps JSON gives back the very text, whose numbers a tree might round.
             byte[] plain = plainBytes(payload);
-            if (plain != null && Json.isValid(plain)) {
+            if (plain != null && UntypedJson.isValid(plain)) {
                 return plain;
             }
             try {
-                return Json.MAPPER.writeValueAsBytes(codecs.decode(payload, JsonNode.class));
+                return UntypedJson.MAPPER.writeValueAsBytes(codecs.decode(payload, JsonNode.class));
             } catch (JacksonException notJson) {
                 if (plain == null || message.type() != null) {
                     throw notJson;

@@ -6,14 +6,14 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** JSON whose class is not known here. Its numbers keep their digits. */
-public final class Json {
+public final class UntypedJson {
 
     public static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
-    private Json() {}
+    private UntypedJson() {}
 
     public static boolean isValid(byte[] bytes) {
         try (JsonParser parser = MAPPER.createParser(bytes)) {

@@ -1,7 +1,7 @@
 package dev.txqueue.internal.broker;
 
 /** The headers in which a message's own facts cross a broker. */
-public final class Wire {
+public final class BrokerHeaders {
 
     public static final String PREFIX = "txqueue-";
 
@@ -20,5 +20,5 @@ public final class Wire {
     /** Set by the inbox to the size of a record that is over the limit. */
     public static final String OVERSIZE = PREFIX + "oversize";
 
-    private Wire() {}
+    private BrokerHeaders() {}
 }

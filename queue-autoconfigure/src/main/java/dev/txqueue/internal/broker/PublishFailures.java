@@ -9,14 +9,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The failures of a {@link Publisher}. */
-public final class Failures {
+public final class PublishFailures {
 
-    private Failures() {}
+    private PublishFailures() {}
 
-    /** The broker has taken none of the parcels. */
-    public static Map<Integer, Throwable> all(int parcels, @Nullable Throwable cause) {
+    /** The broker has taken none of the records. */
+    public static Map<Integer, Throwable> all(int records, @Nullable Throwable cause) {
         Throwable unavailable = new UnavailableException(cause);
-        return IntStream.range(0, parcels).boxed().collect(Collectors.toMap(i -> i, i -> unavailable));
+        return IntStream.range(0, records).boxed().collect(Collectors.toMap(i -> i, i -> unavailable));
     }
 
     public static TimeoutException silence(Duration timeout) {
