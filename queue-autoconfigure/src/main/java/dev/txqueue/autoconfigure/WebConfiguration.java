@@ -4,12 +4,12 @@ import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueReceiver;
-import dev.txqueue.internal.web.Authenticator;
-import dev.txqueue.internal.web.Operations;
 import dev.txqueue.internal.web.RequestRouter;
-import dev.txqueue.internal.web.SpringSecurityUsers;
 import dev.txqueue.internal.web.TxQueueServlet;
-import dev.txqueue.internal.web.Users;
+import dev.txqueue.internal.web.access.Authenticator;
+import dev.txqueue.internal.web.access.SpringSecurityUsers;
+import dev.txqueue.internal.web.access.Users;
+import dev.txqueue.internal.web.routes.Routes;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -36,9 +36,9 @@ class WebConfiguration {
 
     /** Not an error: the same settings may also start a worker, or a test, that has no server. */
     @Bean
-    SmartInitializingSingleton txQueueWebCheck(ObjectProvider<Authenticator> gate) {
+    SmartInitializingSingleton txQueueWebCheck(ObjectProvider<Authenticator> authenticator) {
         return () -> {
-            Authenticator found = gate.getIfAvailable();
+            Authenticator found = authenticator.getIfAvailable();
             if (found == null) {
                 log.warn("txqueue.web is switched on, but serves nothing: this is not a servlet web application");
             } else if (found.isClosed()) {
@@ -52,33 +52,42 @@ class WebConfiguration {
     static class InServletContainer {
 
         @Bean
-        Authenticator txQueueGate(TxQueueProperties properties, ObjectProvider<Users> users) {
-            return properties.web().access().gate(users.getIfAvailable(() -> Users.NONE));
+        Authenticator txQueueAuthenticator(TxQueueProperties properties, ObjectProvider<Users> users) {
+            return properties.web().access().authenticator(users.getIfAvailable(() -> Users.NONE));
         }
 
         @Bean
-        Operations txQueueOperations(
+        Routes txQueueRoutes(
                 QueueAdmin admin,
                 QueueHealth health,
                 Outbox outbox,
                 QueueReceiver receiver,
+                Authenticator authenticator,
                 TxQueueProperties properties) {
-            return new Operations(
-                    admin, health, outbox, receiver, properties.maxPayloadSize().toBytes());
+            return new Routes(
+                    admin,
+                    health,
+                    outbox,
+                    receiver,
+                    authenticator.users(),
+                    properties.maxPayloadSize().toBytes());
         }
 
         @Bean
-        RequestRouter txQueueSite(Authenticator gate, Operations operations, TxQueueProperties properties) {
+        RequestRouter txQueueRouter(Authenticator authenticator, Routes routes, TxQueueProperties properties) {
             return new RequestRouter(
-                    gate, operations, properties.web().api(), properties.web().dashboard());
+                    authenticator,
+                    routes,
+                    properties.web().api(),
+                    properties.web().dashboard());
         }
 
         /** The server asks for this before the application's beans exist, so it must not pull them in. */
         @Bean
         ServletRegistrationBean<TxQueueServlet> txQueueServlet(
-                TxQueueProperties properties, ObjectProvider<RequestRouter> site) {
+                TxQueueProperties properties, ObjectProvider<RequestRouter> router) {
             return new ServletRegistrationBean<>(
-                    new TxQueueServlet(site::getObject), properties.web().path() + "/*");
+                    new TxQueueServlet(router::getObject), properties.web().path() + "/*");
         }
 
         @Configuration(proxyBeanMethods = false)

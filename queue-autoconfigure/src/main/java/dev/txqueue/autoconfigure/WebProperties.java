@@ -1,10 +1,10 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.internal.web.Authenticator;
-import dev.txqueue.internal.web.Right;
-import dev.txqueue.internal.web.Token;
-import dev.txqueue.internal.web.Users;
+import dev.txqueue.internal.web.access.Authenticator;
+import dev.txqueue.internal.web.access.Right;
+import dev.txqueue.internal.web.access.Token;
+import dev.txqueue.internal.web.access.Users;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,7 +45,7 @@ public record WebProperties(
             @DefaultValue Map<String, TokenProperties> tokens) {
 
         /** Checked here and not while binding, where a failure's report would quote the secret. */
-        Authenticator gate(Users users) {
+        Authenticator authenticator(Users users) {
             List<Token> checked = tokens.entrySet().stream()
                     .map(token -> token.getValue().named(token.getKey()))
                     .toList();

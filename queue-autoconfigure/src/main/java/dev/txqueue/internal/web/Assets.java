@@ -1,5 +1,6 @@
 package dev.txqueue.internal.web;
 
+import dev.txqueue.internal.web.protocol.Problem;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;

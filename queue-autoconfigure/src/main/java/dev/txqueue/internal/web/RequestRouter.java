@@ -1,5 +1,15 @@
 package dev.txqueue.internal.web;
 
+import dev.txqueue.internal.web.access.Authenticator;
+import dev.txqueue.internal.web.access.Caller;
+import dev.txqueue.internal.web.access.Right;
+import dev.txqueue.internal.web.access.SameOrigin;
+import dev.txqueue.internal.web.protocol.Json;
+import dev.txqueue.internal.web.protocol.Problem;
+import dev.txqueue.internal.web.protocol.RequestFields;
+import dev.txqueue.internal.web.routes.ApiRequest;
+import dev.txqueue.internal.web.routes.Route;
+import dev.txqueue.internal.web.routes.Routes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -8,7 +18,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.springframework.http.HttpStatus;
 import org.springframework.util.StringUtils;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Admits a request and routes it: the API under {@code /api}, the dashboard's operations under {@code /data}. */
 public final class RequestRouter {
@@ -16,14 +26,14 @@ public final class RequestRouter {
     private static final String API = "/api";
     private static final String DATA = "/data";
 
-    private final Authenticator gate;
+    private final Authenticator authenticator;
     private final List<Route> apiRoutes;
     private final List<Route> dashboardRoutes;
 
-    public RequestRouter(Authenticator gate, Operations operations, boolean api, boolean dashboard) {
-        this.gate = gate;
-        this.apiRoutes = api ? operations.ofApi(gate.users()) : List.of();
-        this.dashboardRoutes = dashboard ? operations.ofDashboard(gate.users()) : List.of();
+    public RequestRouter(Authenticator authenticator, Routes routes, boolean api, boolean dashboard) {
+        this.authenticator = authenticator;
+        this.apiRoutes = api ? routes.ofApi() : List.of();
+        this.dashboardRoutes = dashboard ? routes.ofDashboard() : List.of();
     }
 
     void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
@@ -32,7 +42,7 @@ public final class RequestRouter {
         if ((isApi ? apiRoutes : dashboardRoutes).isEmpty()) {
             throw Problem.notFound("There is nothing at this address");
         }
-        Caller caller = gate.admit(request);
+        Caller caller = authenticator.admit(request);
         if (path.equals(API + "/openapi.yaml")) {
             requireGet(request, response);
             Assets.send("openapi.yaml", response);
@@ -63,14 +73,18 @@ public final class RequestRouter {
         SameOrigin.require(request);
         Route route = find(routes, path, request, response);
         route.rights().forEach(caller::require);
-        Input input = route.method().equals("GET")
-                ? Input.ofQuery(request, route.fields())
-                : Input.ofBody(request, route.fields(), route.maxBodyBytes());
-        ApiRequest call = new ApiRequest(request, caller, Route.idIn(path), input);
-        JsonNode result = route.audited()
-                ? Audit.record(route, call, () -> route.action().apply(call))
-                : route.action().apply(call);
-        Json.write("application/json", result, response);
+        RequestFields fields = RequestFields.read(request, route.fields(), route.maxBodyBytes());
+        ApiRequest admitted = new ApiRequest(request, caller, Route.idIn(path), fields);
+        Object result =
+                route.audited() ? AuditLog.run(route, admitted) : route.action().apply(admitted);
+        JsonMapper json = caller.may(Right.PAYLOADS) ? Json.MAPPER : Json.WITHOUT_CONTENT;
+        write("application/json", json.writeValueAsBytes(result), response);
+    }
+
+    static void write(String type, byte[] body, HttpServletResponse response) throws IOException {
+        response.setContentType(type);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
     }
 
     private static Route find(

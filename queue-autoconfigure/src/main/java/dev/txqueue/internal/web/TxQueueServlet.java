@@ -1,5 +1,7 @@
 package dev.txqueue.internal.web;
 
+import dev.txqueue.internal.web.protocol.Json;
+import dev.txqueue.internal.web.protocol.Problem;
 import dev.txqueue.internal.loop.Loop;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -33,17 +35,17 @@ public final class TxQueueServlet extends HttpServlet {
             "Referrer-Policy", "same-origin",
             "X-Content-Type-Options", "nosniff");
 
-    private final transient Supplier<RequestRouter> site;
+    private final transient Supplier<RequestRouter> router;
 
-    public TxQueueServlet(Supplier<RequestRouter> site) {
-        this.site = SingletonSupplier.of(site)::obtain;
+    public TxQueueServlet(Supplier<RequestRouter> router) {
+        this.router = SingletonSupplier.of(router)::obtain;
     }
 
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
         HEADERS.forEach(response::setHeader);
         try {
-            site.get().serve(request, response);
+            router.get().serve(request, response);
         } catch (Problem problem) {
             refuse(problem, response);
         } catch (IllegalArgumentException e) {
@@ -65,10 +67,9 @@ public final class TxQueueServlet extends HttpServlet {
             response.addHeader("WWW-Authenticate", "Basic realm=\"TxQueue\", charset=\"UTF-8\"");
             response.addHeader("WWW-Authenticate", "Bearer realm=\"TxQueue\"");
         }
-        JsonNode body = Json.object()
-                .put("title", status.getReasonPhrase())
-                .put("status", status.value())
-                .put("detail", problem.detail());
-        Json.write("application/problem+json", body, response);
+        ProblemView body = new ProblemView(status.getReasonPhrase(), status.value(), problem.detail());
+        RequestRouter.write("application/problem+json", Json.MAPPER.writeValueAsBytes(body), response);
     }
+
+    private record ProblemView(String title, int status, String detail) {}
 }

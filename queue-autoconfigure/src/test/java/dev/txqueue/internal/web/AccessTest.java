@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.web.access.Loopback;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;

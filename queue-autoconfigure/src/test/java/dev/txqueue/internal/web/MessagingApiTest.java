@@ -9,6 +9,7 @@ import dev.txqueue.Priority;
 import dev.txqueue.QueueListener;
 import dev.txqueue.databases.InstalledProgram;
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.web.protocol.RequestFields;
 import java.io.ByteArrayInputStream;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
@@ -244,7 +245,7 @@ class MessagingApiTest {
                 IntStream.range(0, 1001).mapToObj("\"%d\": \"\""::formatted).collect(Collectors.joining(","));
         api.post("/messages", "{'queue': 'big', 'payload': 1, 'headers': {%s}}", headers)
                 .isProblem(400, "at most 1000 names");
-        api.post("/messages", "{'queue': 'big', 'payload': 1, 'headers': [%s0]}", "0,".repeat(Route.BODY_BYTES / 2))
+        api.post("/messages", "{'queue': 'big', 'payload': 1, 'headers': [%s0]}", "0,".repeat(RequestFields.MAX_BYTES / 2))
                 .isProblem(400, "characters of JSON");
         assertThat(SERVER.admin().stats("big").ready()).isZero();
     }

@@ -2,6 +2,7 @@ package dev.txqueue.internal.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.txqueue.internal.web.protocol.Json;
 import java.util.List;
 import java.util.Locale;
 import org.yaml.snakeyaml.Yaml;

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.MessageState;
 import dev.txqueue.Priority;
+import dev.txqueue.internal.web.access.Users;
+import dev.txqueue.internal.web.protocol.Json;
+import dev.txqueue.internal.web.routes.Routes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +30,7 @@ class OpenApiTest {
                 .forEachEntry((path, methods) ->
                         methods.forEachEntry((method, operation) -> described.add(read(method, path, operation))));
 
-        assertThat(new Operations(null, null, null, null, 1).ofApi(Users.NONE))
+        assertThat(new Routes(null, null, null, null, Users.NONE, 1).ofApi())
                 .map(route -> new Operation(
                         route.method(), route.path(), words(route.rights().stream()), Set.copyOf(route.fields())))
                 .containsExactlyInAnyOrderElementsOf(described);

@@ -7,6 +7,8 @@ import dev.txqueue.DeadLetterException;
 import dev.txqueue.Delivery;
 import dev.txqueue.QueueListener;
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.web.routes.Route;
+import dev.txqueue.internal.web.routes.Routes;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -54,7 +56,7 @@ class RightsTest {
 
     @Test
     void everyChangeNeedsActAndEveryReadNeedsView() {
-        for (Route route : SERVER.context().getBean(Operations.class).ofApi(Users.NONE)) {
+        for (Route route : SERVER.context().getBean(Routes.class).ofApi()) {
             boolean reads = route.method().equals("GET");
             if (!route.path().equals("/caller")) {
                 as(reads ? "actor" : "reader")

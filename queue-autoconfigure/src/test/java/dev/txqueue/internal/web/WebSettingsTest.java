@@ -6,6 +6,8 @@ import dev.txqueue.Outbox;
 import dev.txqueue.autoconfigure.TxQueueAutoConfiguration;
 import dev.txqueue.conformance.fixture.Application;
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.web.access.Authenticator;
+import dev.txqueue.internal.web.access.Users;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -1,7 +1,8 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.txqueue.internal.web.protocol.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Base64;
 import java.util.Collections;
@@ -31,7 +32,7 @@ public record Authenticator(List<Token> tokens, Users users, Map<Right, Set<Stri
                 && authorities.values().stream().allMatch(Set::isEmpty);
     }
 
-    Caller admit(HttpServletRequest request) {
+    public Caller admit(HttpServletRequest request) {
         if (isClosed()) {
             throw Problem.forbidden("TxQueue is closed until txqueue.web.access says who may enter");
         }

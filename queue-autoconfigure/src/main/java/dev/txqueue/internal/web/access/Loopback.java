@@ -1,4 +1,4 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tells a program on this machine from a proxy on it, and from a foreign page whose name resolves to it. */
-final class Loopback {
+public final class Loopback {
 
     private static final String IPV4 = "127(\\.\\d{1,3}){3}";
     private static final String AUTHORITY = "(localhost|" + IPV4 + "|\\[::1])(:\\d+)?";
@@ -25,7 +25,7 @@ final class Loopback {
     private Loopback() {}
 
     /** Why the request does not count as local, if it does not. */
-    static Optional<String> objection(HttpServletRequest wrapped) {
+    public static Optional<String> objection(HttpServletRequest wrapped) {
         HttpServletRequest request = asReceived(wrapped);
         String origin = request.getHeader("Origin");
         if (!ADDRESS.matcher(request.getRemoteAddr()).matches()) {

@@ -1,4 +1,4 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

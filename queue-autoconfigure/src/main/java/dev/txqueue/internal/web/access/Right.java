@@ -1,4 +1,4 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
 /** What a caller of the dashboard or the HTTP API may do. No right implies another. */
 public enum Right {

@@ -1,4 +1,4 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Objects;

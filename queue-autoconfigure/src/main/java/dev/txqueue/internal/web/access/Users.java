@@ -1,4 +1,4 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Optional;
@@ -8,17 +8,7 @@ import java.util.Set;
 public interface Users {
 
     /** For an application without Spring Security. */
-    Users NONE = new Users() {
-        @Override
-        public Optional<User> signedIn(HttpServletRequest request) {
-            return Optional.empty();
-        }
-
-        @Override
-        public Optional<Csrf> csrf(HttpServletRequest request) {
-            return Optional.empty();
-        }
-    };
+    Users NONE = request -> Optional.empty();
 
     /** Someone whom the application has authenticated. */
     record User(String name, Set<String> authorities) {}
@@ -28,5 +18,7 @@ public interface Users {
 
     Optional<User> signedIn(HttpServletRequest request);
 
-    Optional<Csrf> csrf(HttpServletRequest request);
+    default Optional<Csrf> csrf(HttpServletRequest request) {
+        return Optional.empty();
+    }
 }

@@ -1,16 +1,17 @@
-package dev.txqueue.internal.web;
+package dev.txqueue.internal.web.access;
 
+import dev.txqueue.internal.web.protocol.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Locale;
 import org.springframework.http.HttpStatus;
 
 /** Keeps other origins' pages from using a browser's access, whatever the application's CSRF and CORS settings. */
-final class SameOrigin {
+public final class SameOrigin {
 
     private SameOrigin() {}
 
     /** Reads are checked too: a permissive CORS filter would let another origin see the answer. */
-    static void require(HttpServletRequest request) {
+    public static void require(HttpServletRequest request) {
         if (isForeign(request)) {
             throw Problem.forbidden("Requests from another origin's pages are refused");
         }

@@ -1,0 +1,108 @@
+package dev.txqueue.internal.web.routes;
+
+import static dev.txqueue.internal.web.routes.Route.doneOrNotFound;
+import static dev.txqueue.internal.web.routes.Route.get;
+import static dev.txqueue.internal.web.routes.Route.post;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.txqueue.Finding;
+import dev.txqueue.QueueAdmin;
+import dev.txqueue.QueueHealth;
+import dev.txqueue.QueueStats;
+import dev.txqueue.QueueSummary;
+import dev.txqueue.SendResult;
+import dev.txqueue.Throughput;
+import dev.txqueue.internal.web.protocol.Problem;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Queues, nodes, subscriptions and schedules. */
+record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
+
+    private static final Duration DEFAULT_WINDOW = Duration.ofMinutes(5);
+
+    private record Pause(String queue, @Nullable Duration duration) {}
+
+    private record Window(@Nullable String queue, @Nullable Duration window) {}
+
+    private record Unsubscribe(String topic, String queue) {}
+
+    private record FindingView(@JsonUnwrapped Finding finding, boolean outage) {}
+
+    private record QueueView(
+            @JsonUnwrapped @JsonIgnoreProperties("stats") QueueSummary queue,
+            @JsonUnwrapped StatsView depth) {}
+
+    private record StatsView(
+            @JsonUnwrapped @JsonIgnoreProperties({"oldestReadyAge", "oldestRunningAge"})
+            QueueStats counts,
+
+            double oldestReadySeconds,
+            double oldestRunningSeconds) {}
+
+    List<Route> routes() {
+        return List.of(
+                get("/findings", request -> Map.of("findings", findings())),
+                get("/queues", request -> Map.of("queues", queues())),
+                get("/queues/stats", InQueue.class, (in, request) -> view(admin.stats(in.queue()))),
+                post("/queues/pause", Pause.class, this::pause),
+                post("/queues/resume", InQueue.class, this::resume),
+                get("/throughput", Window.class, this::throughput),
+                get("/nodes", request -> Map.of("nodes", admin.nodes())),
+                get("/subscriptions", request -> Map.of("subscriptions", admin.subscriptions())),
+                post("/subscriptions/remove", Unsubscribe.class, this::unsubscribe),
+                get("/schedules", request -> Map.of("schedules", admin.schedules())),
+                post("/schedules/run", InQueue.class, this::runSchedule));
+    }
+
+    private List<FindingView> findings() {
+        return health.findings().stream()
+                .map(it -> new FindingView(it, it.kind().isOutage()))
+                .toList();
+    }
+
+    private List<QueueView> queues() {
+        return admin.queues().stream()
+                .map(it -> new QueueView(it, view(it.stats())))
+                .toList();
+    }
+
+    private Object pause(Pause pause, ApiRequest request) {
+        if (pause.duration() == null) {
+            admin.pause(pause.queue());
+        } else {
+            admin.pause(pause.queue(), pause.duration());
+        }
+        return Route.DONE;
+    }
+
+    private Object resume(InQueue in, ApiRequest request) {
+        admin.resume(in.queue());
+        return Route.DONE;
+    }
+
+    private Object throughput(Window in, ApiRequest request) {
+        Duration window = requireNonNullElse(in.window(), DEFAULT_WINDOW);
+        List<Throughput> steps = in.queue() == null ? admin.throughput(window) : admin.throughput(in.queue(), window);
+        return Map.of("steps", steps, "stepSeconds", Throughput.STEP.toSeconds());
+    }
+
+    private Object unsubscribe(Unsubscribe from, ApiRequest request) {
+        return doneOrNotFound(admin.unsubscribe(from.topic(), from.queue()), "There is no such subscription");
+    }
+
+    private SendResult runSchedule(InQueue in, ApiRequest request) {
+        return admin.runSchedule(in.queue()).orElseThrow(() -> Problem.notFound("That queue has no schedule"));
+    }
+
+    private static StatsView view(QueueStats stats) {
+        return new StatsView(
+                stats,
+                stats.oldestReadyAge().toMillis() / 1e3,
+                stats.oldestRunningAge().toMillis() / 1e3);
+    }
+}

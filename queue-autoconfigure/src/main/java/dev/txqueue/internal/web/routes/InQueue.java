@@ -1,0 +1,4 @@
+package dev.txqueue.internal.web.routes;
+
+/** A request that names a queue, and nothing else. */
+record InQueue(String queue) {}

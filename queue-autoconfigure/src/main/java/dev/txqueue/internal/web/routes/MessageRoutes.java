@@ -1,0 +1,104 @@
+package dev.txqueue.internal.web.routes;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+import static dev.txqueue.internal.web.routes.Route.doneOrNotFound;
+import static dev.txqueue.internal.web.routes.Route.get;
+import static dev.txqueue.internal.web.routes.Route.post;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.txqueue.Attempt;
+import dev.txqueue.CancelResult;
+import dev.txqueue.MessageDetails;
+import dev.txqueue.MessagePage;
+import dev.txqueue.MessageState;
+import dev.txqueue.QueueAdmin;
+import dev.txqueue.internal.web.protocol.Count;
+import dev.txqueue.internal.web.protocol.Problem;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Browsing messages, and acting on those that wait or run. */
+record MessageRoutes(QueueAdmin admin) {
+
+    private static final Set<MessageState> WAITING =
+            Set.of(MessageState.READY, MessageState.SCHEDULED, MessageState.BLOCKED);
+
+    private record Browse(
+            @JsonUnwrapped FilterFields filter,
+            @Nullable Set<MessageState> state,
+            @Nullable String cursor,
+
+            @Count(otherwise = 50, max = MessagePage.LONGEST)
+            int limit) {}
+
+    private record Purge(
+            @JsonUnwrapped FilterFields filter, @Nullable Set<MessageState> state) {}
+
+    private record DetailsView(
+            @JsonUnwrapped @JsonIgnoreProperties({"payload", "deliveries", "log", "holder", "progress"})
+            MessageDetails message,
+
+            String payloadText,
+            List<AttemptView> deliveries,
+            List<LineView> log,
+            @JsonInclude(NON_NULL) MessageDetails.@Nullable Holder holder,
+            @JsonInclude(NON_NULL) MessageDetails.@Nullable Progress progress) {}
+
+    private record AttemptView(@JsonUnwrapped Attempt attempt, boolean failed) {}
+
+    private record LineView(Instant at, @Nullable String text) {}
+
+    List<Route> routes() {
+        return List.of(
+                get("/messages", Browse.class, this::browse),
+                get("/messages/{id}", this::find),
+                post("/messages/{id}/cancel", this::cancel),
+                post("/messages/{id}/run-now", this::runNow),
+                post("/messages/purge", Purge.class, this::purge));
+    }
+
+    private MessagePage browse(Browse in, ApiRequest request) {
+        Set<MessageState> states = requireNonNullElse(in.state(), EnumSet.allOf(MessageState.class));
+        return admin.browse(in.filter().toRead(states, request), in.cursor(), in.limit());
+    }
+
+    private DetailsView find(ApiRequest request) {
+        MessageDetails message = admin.find(request.id())
+                .orElseThrow(() -> Problem.notFound("There is no message " + request.id() + ", or it has ended"));
+        return new DetailsView(
+                message,
+                message.payload(),
+                message.deliveries().stream()
+                        .map(it -> new AttemptView(it, it.error() != null))
+                        .toList(),
+                message.log().stream()
+                        .map(it -> new LineView(it.at(), request.reveal(it.text())))
+                        .toList(),
+                message.holder(),
+                message.progress());
+    }
+
+    private Object cancel(ApiRequest request) {
+        CancelResult result = admin.cancel(request.id());
+        if (result == CancelResult.NOT_FOUND) {
+            throw Problem.notFound("Message " + request.id() + " is not waiting or running");
+        }
+        return Map.of("result", result);
+    }
+
+    private Object runNow(ApiRequest request) {
+        return doneOrNotFound(admin.runNow(request.id()), "Message " + request.id() + " is not delayed");
+    }
+
+    private Object purge(Purge in, ApiRequest request) {
+        return Map.of(
+                "count", admin.purgeMatching(in.filter().toChange(requireNonNullElse(in.state(), WAITING), request)));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.txqueue.internal.web.routes;
+
+import static dev.txqueue.internal.web.routes.Route.post;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.Destination;
+import dev.txqueue.Outbox;
+import dev.txqueue.Priority;
+import dev.txqueue.SendResult;
+import dev.txqueue.internal.payload.TypedBytes;
+import dev.txqueue.internal.web.protocol.Problem;
+import dev.txqueue.internal.web.protocol.RawJson;
+import dev.txqueue.internal.web.protocol.RequestFields;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Sending. The payload is never parsed into numbers, so it is stored digit for digit. */
+record SendRoutes(Outbox outbox, long maxPayloadBytes) {
+
+    /** Each header copies and measures those before it, so the limit in bytes alone would let a request run long. */
+    private static final int MAX_HEADERS = 1000;
+
+    private record Send(
+            @Nullable String queue,
+            @Nullable String topic,
+            @Nullable String type,
+            @Nullable RawJson payload,
+            byte @Nullable [] payloadBase64,
+            @Nullable JsonNode headers,
+            @Nullable Duration delay,
+            @Nullable Instant at,
+            @Nullable Duration ttl,
+            @Nullable Priority priority,
+            @Nullable String orderingKey,
+            @Nullable String group,
+            @Nullable String dedupKey) {}
+
+    Route send() {
+        return post("/messages", Send.class, this::send)
+                .upTo(Math.toIntExact(maxPayloadBytes * 4 / 3 + RequestFields.MAX_BYTES));
+    }
+
+    private SendResult send(Send in, ApiRequest request) {
+        Destination to = either(
+                "'queue' and 'topic'",
+                in.queue() == null ? null : outbox.queue(in.queue()),
+                in.topic() == null ? null : outbox.topic(in.topic()));
+        to = in.delay() == null ? to : to.delay(in.delay());
+        to = in.at() == null ? to : to.at(in.at());
+        to = in.ttl() == null ? to : to.ttl(in.ttl());
+        to = in.priority() == null ? to : to.priority(in.priority());
+        to = in.orderingKey() == null ? to : to.orderingKey(in.orderingKey());
+        to = in.group() == null ? to : to.group(in.group());
+        to = in.dedupKey() == null ? to : to.dedupKey(in.dedupKey());
+        to = in.headers() == null ? to : withHeaders(to, in.headers());
+        byte[] json = in.payload() == null ? null : in.payload().text().getBytes(UTF_8);
+        return to.send(new TypedBytes(in.type(), either("'payload' and 'payloadBase64'", json, in.payloadBase64())));
+    }
+
+    private static Destination withHeaders(Destination plain, JsonNode headers) {
+        if (!headers.isObject() || !headers.valueStream().allMatch(JsonNode::isString)) {
+            throw Problem.mustBe("headers", "an object whose values are strings");
+        }
+        if (headers.size() > MAX_HEADERS) {
+            throw Problem.mustBe("headers", "an object with at most " + MAX_HEADERS + " names");
+        }
+        Destination to = plain;
+        for (Map.Entry<String, JsonNode> header : headers.properties()) {
+            to = to.header(header.getKey(), header.getValue().stringValue());
+        }
+        return to;
+    }
+
+    private static <T> T either(String names, @Nullable T one, @Nullable T other) {
+        if ((one == null) == (other == null)) {
+            throw Problem.badRequest("Give exactly one of " + names);
+        }
+        return one != null ? one : requireNonNull(other);
+    }
+}
