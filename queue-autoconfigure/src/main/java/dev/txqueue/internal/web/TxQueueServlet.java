@@ -1,12 +1,13 @@
 package dev.txqueue.internal.web;
 
+import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.web.protocol.Json;
 import dev.txqueue.internal.web.protocol.Problem;
-import dev.txqueue.internal.loop.Loop;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -14,7 +15,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
 import org.springframework.util.function.SingletonSupplier;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Gives every answer its security headers, and every failure its problem details. It is a servlet and not a controller,
@@ -35,6 +35,9 @@ public final class TxQueueServlet extends HttpServlet {
             "Referrer-Policy", "same-origin",
             "X-Content-Type-Options", "nosniff");
 
+    private static final long MAX_SKIP_BYTES = 128L * 1024 * 1024;
+    private static final Duration MAX_SKIP_TIME = Duration.ofSeconds(30);
+
     private final transient Supplier<RequestRouter> router;
 
     public TxQueueServlet(Supplier<RequestRouter> router) {
@@ -47,20 +50,28 @@ public final class TxQueueServlet extends HttpServlet {
         try {
             router.get().serve(request, response);
         } catch (Problem problem) {
-            refuse(problem, response);
+            refuse(problem, request, response);
         } catch (IllegalArgumentException e) {
-            refuse(Problem.badRequest(String.valueOf(e.getMessage())), response);
+            refuse(Problem.badRequest(String.valueOf(e.getMessage())), request, response);
         } catch (DataAccessException e) {
             // A database's own message may quote a row.
             log.warn("A request to the dashboard or the HTTP API failed in the database: {}", Loop.headline(e));
-            refuse(new Problem(HttpStatus.SERVICE_UNAVAILABLE, "The database failed or cannot be reached"), response);
+            refuse(
+                    new Problem(HttpStatus.SERVICE_UNAVAILABLE, "The database failed or cannot be reached"),
+                    request,
+                    response);
         } catch (RuntimeException e) {
             log.error("A request to the dashboard or the HTTP API failed", e);
-            refuse(new Problem(HttpStatus.INTERNAL_SERVER_ERROR, "The application's log has the cause"), response);
+            refuse(
+                    new Problem(HttpStatus.INTERNAL_SERVER_ERROR, "The application's log has the cause"),
+                    request,
+                    response);
         }
     }
 
-    private static void refuse(Problem problem, HttpServletResponse response) throws IOException {
+    private static void refuse(Problem problem, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        skipRestOfBody(request);
         HttpStatus status = problem.status();
         response.setStatus(status.value());
         if (status == HttpStatus.UNAUTHORIZED) {
@@ -69,6 +80,19 @@ public final class TxQueueServlet extends HttpServlet {
         }
         ProblemView body = new ProblemView(status.getReasonPhrase(), status.value(), problem.detail());
         RequestRouter.write("application/problem+json", Json.MAPPER.writeValueAsBytes(body), response);
+    }
+
+    /**
+     * A server drops the connection over a long body that nobody read, and a client that is still writing never sees its
+     * refusal. This cannot follow the answer: Tomcat closes the input with the answer's last byte.
+     */
+    private static void skipRestOfBody(HttpServletRequest request) throws IOException {
+        long deadline = System.nanoTime() + MAX_SKIP_TIME.toNanos();
+        long left = request.getContentLengthLong() > MAX_SKIP_BYTES ? 0 : MAX_SKIP_BYTES;
+        byte[] buffer = new byte[8192];
+        for (int read = 0; read >= 0 && left > 0 && System.nanoTime() - deadline < 0; left -= read) {
+            read = request.getInputStream().read(buffer);
+        }
     }
 
     private record ProblemView(String title, int status, String detail) {}

@@ -2,6 +2,7 @@ package dev.txqueue.internal.web;
 
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.txqueue.MessageDetails;
 import dev.txqueue.MessageState;
@@ -11,6 +12,9 @@ import dev.txqueue.databases.InstalledProgram;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.web.protocol.RequestFields;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -217,6 +221,11 @@ class MessagingApiTest {
             /messages | {'queue': 'bad', 'payload': 1                       | not valid JSON
             /messages | {'queue': 'bad', 'payload': 1} {}                   | nothing after it
             /messages | {'queue': ['bad'], 'payload': 1}                    | 'queue' must be a string
+            /messages | {'queue': true, 'payload': 1}                       | 'queue' must be a string
+            /messages | {'queue': 'bad', 'payload': 1, 'group': 1.5}        | 'group' must be a string
+            /receive  | {'queue': 'bad', 'max': 1.5}                        | 'max' must be a string or a whole number
+            /receive  | {'queue': 'bad', 'max': ''}                         | 'max' must be a whole number
+            /receive  | {'qeue': 'bad'}                                     | 'qeue' is unknown
             /messages | []                                                  | must be a JSON object
             /messages?delay=1h | {'queue': 'bad', 'payload': 1}             | not in the query
             /receive  | {'queue': 'bad', 'max': 1001}                       | from 1 to 1000
@@ -245,9 +254,61 @@ class MessagingApiTest {
                 IntStream.range(0, 1001).mapToObj("\"%d\": \"\""::formatted).collect(Collectors.joining(","));
         api.post("/messages", "{'queue': 'big', 'payload': 1, 'headers': {%s}}", headers)
                 .isProblem(400, "at most 1000 names");
-        api.post("/messages", "{'queue': 'big', 'payload': 1, 'headers': [%s0]}", "0,".repeat(RequestFields.MAX_BYTES / 2))
+        api.post(
+                        "/messages",
+                        "{'queue': 'big', 'payload': 1, 'headers': [%s0]}",
+                        "0,".repeat(RequestFields.MAX_BYTES / 2))
                 .isProblem(400, "characters of JSON");
         assertThat(SERVER.admin().stats("big").ready()).isZero();
+    }
+
+    @Test
+    void aClientThatSendsAllOfAHugeBodyBeforeItReadsGetsItsRefusal(@TempDir Path directory) throws Exception {
+        byte[] huge = ("{\"queue\": \"big\", \"payload\": \"" + "x".repeat(12 << 20) + "\"}").getBytes();
+        String file = Files.write(directory.resolve("huge"), huge).toString();
+        String url = api.root() + "/messages";
+        String script = """
+                import sys, urllib.request
+                for body in open(sys.argv[2], "rb").read(), open(sys.argv[2], "rb"):
+                    try:
+                        urllib.request.urlopen(urllib.request.Request(sys.argv[1], body, {"Content-Type": "application/json"}))
+                    except urllib.error.HTTPError as error:
+                        print(error.read().decode())""";
+
+        assertThat(run(directory, "python3", "-c", script, url, file).lines())
+                .hasSize(2)
+                .allMatch(line -> line.contains("413"));
+        for (String header : List.of("Expect: 100-continue", "Expect:", "Transfer-Encoding: chunked")) {
+            assertThat(run(directory, "curl", "-sS", "-H", header, "--json", "@" + file, url))
+                    .contains("over the limit");
+        }
+        api.send("POST", "/messages", BodyPublishers.ofByteArray(huge)).isProblem(413, "over the limit");
+        api.send("POST", "/messages", BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(huge)))
+                .isProblem(413, "over the limit");
+        api.bearing("unknown")
+                .send("POST", "/messages", BodyPublishers.ofByteArray(huge))
+                .isProblem(401, "not known");
+    }
+
+    @Test
+    void aBodyFarOverTheLimitIsRefusedUnreadOrCutOff() throws IOException {
+        String head = "POST /shop/admin/queues/api/messages HTTP/1.1\r\nHost: localhost\r\n"
+                + "Content-Type: application/json\r\n";
+        try (Socket socket = new Socket("127.0.0.1", SERVER.port())) {
+            socket.getOutputStream().write((head + "Content-Length: 1000000000\r\n\r\n").getBytes());
+            assertThat(new String(socket.getInputStream().readNBytes(12))).isEqualTo("HTTP/1.1 413");
+        }
+        try (Socket socket = new Socket("127.0.0.1", SERVER.port())) {
+            OutputStream out = socket.getOutputStream();
+            out.write((head + "Transfer-Encoding: chunked\r\n\r\n").getBytes());
+            byte[] megabyte = ("100000\r\n" + " ".repeat(1 << 20) + "\r\n").getBytes();
+            assertThatThrownBy(() -> {
+                        for (int i = 0; i < 1000; i++) {
+                            out.write(megabyte);
+                        }
+                    })
+                    .isInstanceOf(IOException.class);
+        }
     }
 
     @Test
@@ -277,17 +338,21 @@ class MessagingApiTest {
         String script = Files.readString(Path.of("../docs/http-api.md"))
                 .split("```python\n")[1]
                 .split("```")[0];
+
+        assertThat(run(directory, "python3", "-c", script)).matches("sent (\\d+)\nresized cat.png\nacked \\1\n");
+        assertThat(api.get("/messages?queue=thumbnails").ok().get("messages")).isEmpty();
+    }
+
+    private String run(Path directory, String program, String... arguments) throws Exception {
         Path output = directory.resolve("output");
-        ProcessBuilder python = new ProcessBuilder(
-                        InstalledProgram.require("python3").toString(), "-c", script)
+        ProcessBuilder process = new ProcessBuilder(
+                        InstalledProgram.require(program).toString())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
-        python.environment().putAll(Map.of("TXQUEUE_API", api.root(), "TXQUEUE_TOKEN", TOKEN));
-
-        assertThat(python.start().waitFor(1, TimeUnit.MINUTES)).isTrue();
-
-        assertThat(output).content().matches("sent (\\d+)\nresized cat.png\nacked \\1\n");
-        assertThat(api.get("/messages?queue=thumbnails").ok().get("messages")).isEmpty();
+        process.command().addAll(List.of(arguments));
+        process.environment().putAll(Map.of("TXQUEUE_API", api.root(), "TXQUEUE_TOKEN", TOKEN));
+        assertThat(process.start().waitFor(1, TimeUnit.MINUTES)).isTrue();
+        return Files.readString(output);
     }
 
     private String receive(String queue, String duration) {
