@@ -31,10 +31,14 @@
     <postgres.version>18.4.0</postgres.version>
     <!-- Where the tests' database servers come from: "embedded", or "containers" under -Pcontainers. -->
     <test.servers>embedded</test.servers>
+    <!-- The quick suite, which the profile "all" widens. -->
+    <test.quick>true</test.quick>
+    <excludedGroups>slow</excludedGroups>
+    <maven.test.redirectTestOutputToFile>${test.quick}</maven.test.redirectTestOutputToFile>
     <!-- Whether the tests' applications use virtual threads. Spring Boot ignores it below Java 21. -->
     <test.virtual-threads>true</test.virtual-threads>
     <!-- Tests are short-lived, so they run sooner without the optimizing compiler. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</test.jvm>
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MetaspaceSize=256m</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -111,6 +115,7 @@
             <argLine>${test.jvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
+              <test.quick>${test.quick}</test.quick>
               <test.servers>${test.servers}</test.servers>
               <postgres.version>${postgres.version}</postgres.version>
               <spring.threads.virtual.enabled>${test.virtual-threads}</spring.threads.virtual.enabled>
@@ -161,6 +166,20 @@
   </build>
 
   <profiles>
+    <!-- Adds MariaDB, brokers, browsers, processes and faults. A test that is named with -Dtest always runs. -->
+    <profile>
+      <id>all</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <test.quick>false</test.quick>
+        <excludedGroups/>
+      </properties>
+    </profile>
+
     <profile>
       <id>containers</id>
       <properties>

@@ -15,6 +15,7 @@
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
+    <skipTests>${test.quick}</skipTests>
     <!-- Before Spring Boot 4.2 it is spring-boot-starter-amqp. -->
     <rabbitmq.starter>spring-boot-starter-rabbitmq</rabbitmq.starter>
   </properties>

@@ -14,6 +14,7 @@ import dev.txqueue.MessagePage;
 import dev.txqueue.QueueSummary;
 import dev.txqueue.conformance.fixture.Application;
 import dev.txqueue.conformance.fixture.Node;
+import dev.txqueue.databases.Slow;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.store.admin.ScanPlace;
 import io.micrometer.core.instrument.Measurement;
@@ -37,6 +38,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 /** Counts the buffers that upkeep and operators read from a million messages and a long history. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Slow
 class LargeTablesTest {
 
     private static final MessageFilter BIG = MessageFilter.inQueue("big");

@@ -9,6 +9,7 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.databases.PostgresServer;
+import dev.txqueue.databases.Slow;
 import dev.txqueue.databases.TcpProxy;
 import dev.txqueue.databases.TcpProxy.Loss;
 import dev.txqueue.databases.TestDatabase;
@@ -87,6 +88,7 @@ class NetworkLossTest {
     }
 
     @Test
+    @Slow
     void aPollThatIsNeverAnsweredGivesBackWhatItLeased() {
         var listener = new Recorder(
                 (payload, delivery) -> assertThat(delivery.isRedelivered()).isFalse());
@@ -103,6 +105,7 @@ class NetworkLossTest {
     }
 
     @Test
+    @Slow
     void aSubscriberThatHearsNothingListensAgain() {
         var listener = new Recorder();
         Node sender = cluster.start();

@@ -23,6 +23,7 @@ public final class ChildProcess implements AutoCloseable {
     private final Thread killer = new Thread(this::kill);
 
     public ChildProcess(ProcessBuilder program, Path log) {
+        Suite.leaveOutOfQuick("another process");
         this.log = log.toAbsolutePath();
         try {
             Files.createDirectories(this.log.getParent());

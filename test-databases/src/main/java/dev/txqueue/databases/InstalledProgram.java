@@ -12,8 +12,12 @@ public final class InstalledProgram {
 
     private InstalledProgram() {}
 
-    /** The program's path. Where it is missing, the calling test is skipped, or fails if {@code CI=true}. */
+    /**
+     * The program's path. The quick {@link Suite} skips the calling test. Elsewhere a missing program skips it, or fails
+     * it if {@code CI=true}.
+     */
     public static Path require(String name) {
+        Suite.leaveOutOfQuick(name);
         String path = Objects.requireNonNullElse(System.getenv("PATH"), "");
         return Stream.concat(Stream.of(path.split(File.pathSeparator)), Stream.of("/usr/sbin"))
                 .map(directory -> Path.of(directory, name))

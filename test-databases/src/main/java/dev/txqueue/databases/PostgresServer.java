@@ -13,6 +13,8 @@ import org.testcontainers.postgresql.PostgreSQLContainer;
 public final class PostgresServer implements AutoCloseable {
 
     private static final String USER = "postgres";
+    private static final Map<String, String> SHARED_SETTINGS =
+            Map.of("max_connections", "500", "full_page_writes", "off");
     private static @Nullable PostgresServer shared;
 
     private final String host;
@@ -29,7 +31,7 @@ public final class PostgresServer implements AutoCloseable {
     /** The server that this JVM's tests share. It stops with the JVM. */
     public static synchronized PostgresServer shared() {
         if (shared == null) {
-            shared = "containers".equals(System.getProperty("test.servers")) ? container() : embedded(Map.of());
+            shared = "containers".equals(System.getProperty("test.servers")) ? container() : embedded(SHARED_SETTINGS);
         }
         return shared;
     }
@@ -54,7 +56,7 @@ public final class PostgresServer implements AutoCloseable {
         PostgreSQLContainer container = new PostgreSQLContainer("postgres:" + major)
                 .withUsername(USER)
                 .withPassword(USER)
-                .withCommand("postgres", "-c", "fsync=off", "-c", "max_connections=300");
+                .withCommand("postgres", "-c", "fsync=off", "-c", "max_connections=500");
         container.start();
         return new PostgresServer(container.getHost(), container.getFirstMappedPort(), container);
     }

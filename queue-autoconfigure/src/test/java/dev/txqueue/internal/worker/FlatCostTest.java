@@ -8,6 +8,7 @@ import dev.txqueue.Priority;
 import dev.txqueue.conformance.fixture.Application;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.databases.PostgresServer;
+import dev.txqueue.databases.Slow;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.observation.Monitor;
@@ -67,17 +68,20 @@ class FlatCostTest {
     }
 
     @Test
+    @Slow
     void aLeasePassesOver500000DelayedUrgentMessages() {
         polling(() -> assertFlat(1000, HUGE, LEASE, this::fillWithDelayed));
     }
 
     @Test
+    @Slow
     void aKeyWith500000BehindItGivesItsNextAsCheaply() {
         polling(() -> assertFlat(1000, HUGE, 1, count -> fill(queue.orderingKey("busy"), count)));
     }
 
     /** The small backlog is large enough for each lease to unblock as many keys as it may. */
     @Test
+    @Slow
     void aLeaseCostsTheSameWith500000Keys() {
         polling(() -> assertFlat(5000, HUGE, LEASE, this::fillWithKeys));
     }
