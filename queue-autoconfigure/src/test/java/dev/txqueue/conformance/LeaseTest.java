@@ -33,7 +33,7 @@ class LeaseTest {
 
     @Test
     void aRepeatableReadListenerOutlivesItsLeaseAndRunsOnce(Cluster cluster) {
-        Node node = cluster.start(Slow.class, "lease-duration=4s");
+        Node node = cluster.start(cluster.application().beans(Slow.class).settings(Cluster.SOON_RENEWED));
         node.queue("q").send("a");
         node.awaitDrained("q");
         assertThat(node.effects().of("q")).containsExactly("run 1");
@@ -122,7 +122,7 @@ class LeaseTest {
         @QueueListener("q")
         public void on(String payload) throws InterruptedException {
             effects.write("q", "run " + runs.incrementAndGet());
-            Thread.sleep(5_000);
+            Thread.sleep(7_000);
         }
     }
 

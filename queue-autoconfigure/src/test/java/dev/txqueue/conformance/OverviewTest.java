@@ -18,6 +18,7 @@ import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.conformance.fixture.Recorder;
+import dev.txqueue.internal.observation.Monitor;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Comparator;
@@ -80,14 +81,29 @@ class OverviewTest {
         admin.purge("unserved");
         assertThat(admin.queues().get(2).stats().ready()).isZero();
 
-        worker.close();
-        await().until(admin::nodes, nodes -> nodes.size() == 1);
         Duration window = Duration.ofMinutes(5);
         await().untilAsserted(() -> assertThat(sums(admin.throughput(window))).containsExactly(4L, 2L, 2L, 1L));
         assertThat(sums(admin.throughput("q", window))).containsExactly(3L, 2L, 2L, 1L);
         assertThat(admin.throughput("idle", window))
                 .hasSize(60)
                 .isSortedAccordingTo(Comparator.comparing(Throughput::at));
+
+        worker.close();
+        await().until(admin::nodes, nodes -> nodes.size() == 1);
+    }
+
+    @Test
+    void aNodeReportsItsLastCountsAsItLeaves(Cluster cluster) {
+        Node node = cluster.start();
+        await().until(() -> cluster.rows("node") == 1);
+        node.queue("q").send("x");
+
+        // A node that closes waits only a second for this write before it closes its pools.
+        node.bean(Monitor.class).stop();
+
+        await().until(() -> cluster.rows("node") == 0);
+        assertThat(cluster.longs("SELECT sent FROM ${t}throughput WHERE queue = 'q'"))
+                .containsExactly(1L);
     }
 
     @Test

@@ -45,7 +45,6 @@ class UnrulyListenerTest {
             Node node =
                     log.follow(() -> cluster.start(listener, "concurrency=1", "timeout=2s", "retry.max-attempts=1"));
             long id = node.queue("q").send("stuck").id();
-            await().until(() -> node.stats("q").oldestRunningAge().toMillis() > 0);
 
             assertThat(node.awaitLetter("q").lastError()).contains("timeout");
             node.queue("q").send("next");
@@ -79,6 +78,7 @@ class UnrulyListenerTest {
         node.queue("later").send("a");
         var stage = (CompletableFuture<?>) node.seen().await("later", 1).get(0);
         awaitSteady().until(() -> node.stats("later").running() == 1);
+        assertThat(node.stats("later").oldestRunningAge()).isPositive();
 
         stage.completeExceptionally(new IOException("too late"));
 

@@ -8,6 +8,7 @@ import dev.txqueue.Finding;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.autoconfigure.TxQueueEndpoint;
 import dev.txqueue.conformance.fixture.Application;
+import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.databases.PostgresServer;
@@ -39,7 +40,7 @@ class HealthTest {
     void saysThatTheDatabaseIsDownThenReadOnlyAndScrapesNeverWait() throws Exception {
         try (TcpProxy proxy = TcpProxy.to(PostgresServer.shared().port());
                 Node node = application(proxy.inFrontOf(database))
-                        .settings("spring.datasource.hikari.connection-timeout=1000")
+                        .settings(Cluster.SOON_GIVEN_UP)
                         .start()) {
             node.queue("unserved").send("x");
             await().until(() -> ready(node) == 1);

@@ -18,6 +18,7 @@ import dev.txqueue.conformance.fixture.NodeLog;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.databases.PostgresServer;
+import dev.txqueue.databases.Slow;
 import dev.txqueue.databases.TcpProxy;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,8 +39,11 @@ import org.springframework.boot.health.contributor.Status;
 @Execution(ExecutionMode.CONCURRENT)
 class OutageTest {
 
-    private static final Duration LEASE = Duration.ofSeconds(2);
-    private static final Duration PAST_THE_LEASE = Duration.ofSeconds(3);
+    /** Long enough for a node to take a late answer for an outage. */
+    private static final Duration STALL = Duration.ofSeconds(3);
+
+    private static final String NOW = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
+    private static final String END_LEASES = "UPDATE txqueue.lease SET expires_at = " + NOW;
 
     @AutoClose
     private final TcpProxy proxy = TcpProxy.to(PostgresServer.shared().port());
@@ -62,15 +66,18 @@ class OutageTest {
             Node node = log.follow(() -> cluster.start(behindProxy()
                     .beans(listener)
                     .settings(
-                            "spring.datasource.hikari.connection-timeout=1000",
+                            Cluster.SOON_GIVEN_UP,
                             "txqueue.metrics.sample-interval=200ms",
-                            "txqueue.defaults.lease-duration=" + LEASE,
+                            Cluster.SOON_RENEWED,
                             "txqueue.defaults.history-retention=1h")));
             long id = node.queue("q").send("long").id();
             listener.awaitSeen(1);
 
             disconnect();
-            awaitHealth(node, PAST_THE_LEASE, Status.DOWN, Finding.Kind.DATABASE_DOWN);
+            awaitHealth(node, STALL, Status.DOWN, Finding.Kind.DATABASE_DOWN);
+            await().until(
+                            () -> cluster.longs("SELECT expires_at FROM ${t}lease WHERE expires_at > " + NOW),
+                            List::isEmpty);
             setReadOnly(true);
             proxy.acceptConnections();
             awaitHealth(node, Duration.ofSeconds(2), Status.DOWN, Finding.Kind.DATABASE_READ_ONLY);
@@ -101,10 +108,12 @@ class OutageTest {
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             statement.execute("LOCK TABLE txqueue.lease");
-            await().during(PAST_THE_LEASE)
+            statement.execute(END_LEASES);
+            await().during(STALL)
                     .until(() -> !cluster.longs(
                                     "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'")
                             .isEmpty());
+            connection.commit();
         }
 
         await().during(Duration.ofSeconds(1)).until(() -> sweeping.stats("q").running() == 1);
@@ -118,9 +127,10 @@ class OutageTest {
         Lease lease = leaseOne();
 
         disconnect();
+        cluster.update(END_LEASES);
         Future<List<Lease>> received = inBackground(
                 () -> await().ignoreExceptions().until(() -> receiver.receive("q", 1, PATIENCE), Objects::nonNull));
-        await().during(PAST_THE_LEASE).until(() -> !received.isDone());
+        await().during(STALL).until(() -> !received.isDone());
         proxy.acceptConnections();
 
         assertThat(received.get()).isEmpty();
@@ -128,9 +138,12 @@ class OutageTest {
     }
 
     @Test
+    @Slow
     void failuresThatNeverEndDoNotKeepADeadNodesMessage() {
         cluster.start(behindProxy());
         Lease abandoned = leaseOne();
+        proxy.cutConnections();
+        cluster.update(END_LEASES);
 
         await().pollInterval(Duration.ofMillis(700)).until(() -> {
             proxy.cutConnections();
@@ -149,7 +162,9 @@ class OutageTest {
     private Lease leaseOne() {
         Node holder = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
         holder.queue("q").send("a");
-        return holder.bean(QueueReceiver.class).receive("q", 1, LEASE).get(0);
+        return holder.bean(QueueReceiver.class)
+                .receive("q", 1, Duration.ofHours(1))
+                .get(0);
     }
 
     private void disconnect() {
