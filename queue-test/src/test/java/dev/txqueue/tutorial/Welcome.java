@@ -1,0 +1,3 @@
+package dev.txqueue.tutorial;
+
+record Welcome(String email) {}
