@@ -17,6 +17,6 @@ import org.springframework.messaging.handler.annotation.MessageMapping;
 @Retention(RetentionPolicy.RUNTIME)
 public @interface DeadLetterListener {
 
-    /** The name of the queue whose dead letters these are. It takes <code>${…}</code> placeholders. */
+    /** The name of the queue whose dead letters these are. It takes <code>${…}</code> placeholders and <code>#{…}</code> expressions. */
     String value();
 }

@@ -12,7 +12,7 @@ import org.springframework.messaging.handler.annotation.MessageMapping;
  * writes, sends and ack are one commit.
  *
  * <p>The method takes the payload and, if it likes, a {@link Delivery} and {@code @Header} parameters. Text attributes
- * take <code>${…}</code> placeholders.
+ * take <code>${…}</code> placeholders and <code>#{…}</code> expressions.
  */
 @Documented
 @MessageMapping

@@ -3,11 +3,13 @@ package dev.txqueue.autoconfigure;
 import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.HandlerInvoker;
-import dev.txqueue.internal.listener.ListenerContext;
+import dev.txqueue.internal.listener.ListenerScanner;
 import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.listener.MethodHandlerFactory;
 import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.transaction.TransactionWatcher;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
@@ -21,15 +23,27 @@ import org.springframework.util.function.SingletonSupplier;
 class ListenerConfiguration {
 
     @Bean
+    static TransactionWatcher txQueueTransactionWatcher(ConfigurableListableBeanFactory beans) {
+        return new TransactionWatcher(beans);
+    }
+
+    @Bean
+    static ListenerScanner txQueueListenerScanner(ConfigurableListableBeanFactory beans) {
+        return new ListenerScanner(beans);
+    }
+
+    @Bean
     Listeners txQueueListeners(
+            ListenerScanner scanner,
             ConfigurableListableBeanFactory beans,
             Store store,
             Codecs codecs,
             PayloadConfiguration.Json json,
             QueuePolicies policies,
             DataSourceChoice choice) {
-        return new Listeners(
-                new ListenerContext(beans, store, codecs, json.mapper(), policies, choice.transactional()));
+        MethodHandlerFactory handlers = new MethodHandlerFactory(
+                beans, codecs, json.mapper(), choice.transactional(), store.side(), store.inspection());
+        return new Listeners(scanner, handlers, policies, store.side(), store.subscriptions(), store.sending(), codecs);
     }
 
     @Bean

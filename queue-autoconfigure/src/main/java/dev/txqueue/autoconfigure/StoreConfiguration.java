@@ -7,38 +7,20 @@ import dev.txqueue.internal.pool.Connections;
 import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.schema.SchemaSetup;
 import dev.txqueue.internal.store.dialect.Dialect;
-import dev.txqueue.internal.transaction.TransactionWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.transaction.ConfigurableTransactionManager;
-import org.springframework.transaction.PlatformTransactionManager;
 
 /** From the application's data source to a store whose schema is current. */
 @Configuration(proxyBeanMethods = false)
 class StoreConfiguration {
-
-    @Bean
-    static BeanPostProcessor txQueueTransactionWatcher() {
-        return new BeanPostProcessor() {
-            @Override
-            public Object postProcessAfterInitialization(Object bean, String name) {
-                if (bean instanceof ConfigurableTransactionManager manager
-                        && bean instanceof PlatformTransactionManager) {
-                    TransactionWatch.attachTo(manager);
-                }
-                return bean;
-            }
-        };
-    }
 
     @Bean
     DataSourceChoice txQueueDataSourceChoice(ConfigurableListableBeanFactory beans) {

@@ -5,7 +5,6 @@ import dev.txqueue.internal.message.StoredMessage;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
-import org.springframework.transaction.support.TransactionOperations;
 
 /** Code that messages are delivered to. */
 public interface Handler {
@@ -14,7 +13,7 @@ public interface Handler {
     int batchSize();
 
     /** The transaction that the call and its ack share, if there is one. */
-    default @Nullable TransactionOperations transaction() {
+    default @Nullable HandlerTransaction transaction() {
         return null;
     }
 

@@ -28,6 +28,7 @@ import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
 
 /** One call of a handler, inside its interceptors and its transaction. */
 final class HandlerInvocation {
@@ -37,7 +38,7 @@ final class HandlerInvocation {
     private final Codecs codecs;
     private final List<DeliveryInterceptor> interceptors;
     private final Handler handler;
-    private final List<LeasedMessage> jobs;
+    private final List<LeasedMessage> messages;
     private final List<Delivery> deliveries;
     private final List<Object> bound;
 
@@ -52,7 +53,7 @@ final class HandlerInvocation {
             Codecs codecs,
             List<DeliveryInterceptor> interceptors,
             Handler handler,
-            List<LeasedMessage> jobs,
+            List<LeasedMessage> messages,
             List<Delivery> deliveries,
             List<Object> bound) {
         this.caller = caller;
@@ -60,7 +61,7 @@ final class HandlerInvocation {
         this.codecs = codecs;
         this.interceptors = interceptors;
         this.handler = handler;
-        this.jobs = jobs;
+        this.messages = messages;
         this.deliveries = deliveries;
         this.bound = bound;
     }
@@ -73,7 +74,7 @@ final class HandlerInvocation {
         }
         if (failure == null && entered && !committed && handler.isTransactional()) {
             failure = new UnexpectedRollbackException(
-                    "The listener joined a transaction of a DeliveryInterceptor, which did not commit");
+                    "The listener joined a transaction of a DeliveryInterceptor or of advice, which did not commit");
         }
     }
 
@@ -110,11 +111,16 @@ final class HandlerInvocation {
     private void invoke() throws Throwable {
         failure = null;
         try {
-            TransactionOperations transaction = handler.transaction();
-            if (transaction == null) {
-                handle();
-            } else {
-                transaction.executeWithoutResult(this::handleInTransaction);
+            HandlerTransaction transaction = handler.transaction();
+            entered |= transaction == null;
+            Object result = transaction == null
+                    ? handler.invoke(bound, deliveries)
+                    : transaction.run(() -> handler.invoke(bound, deliveries), this::inTransaction);
+            if (failure != null) {
+                throw failure; // advice has swallowed it, but the writes are gone
+            }
+            if (transaction == null || !entered) {
+                keepReply(result);
             }
         } catch (Throwable e) {
             failure = HandlerFailed.unwrap(e);
@@ -122,23 +128,38 @@ final class HandlerInvocation {
         }
     }
 
-    private void handleInTransaction(TransactionStatus status) {
+    private @Nullable Object inTransaction(TransactionOperations transaction, HandlerTransaction.Call rest)
+            throws Throwable {
+        Assert.state(!committed, "The listener was called again after its transaction had committed with the ack");
+        failure = null;
         try {
-            handle();
+            return transaction.<@Nullable Object>execute(status -> handle(status, rest));
         } catch (Throwable e) {
-            throw new HandlerFailed(e);
+            // A rollback that fails must not hide why it was made.
+            failure = Objects.requireNonNullElse(failure, HandlerFailed.unwrap(e));
+            throw failure;
         }
-        // Last of all, so that the message's row is locked only for the commit itself.
-        TransactionSynchronizationManager.registerSynchronization(new AckBeforeCommit(status));
     }
 
-    private void handle() throws Throwable {
+    private @Nullable Object handle(TransactionStatus status, HandlerTransaction.Call rest) {
         entered = true;
-        Object result = handler.invoke(bound, deliveries);
-        if (result instanceof CompletionStage<?> stage) {
-            result = settled(stage);
+        try {
+            Object result = rest.proceed();
+            keepReply(result);
+            // Last of all, so that the message's row is locked only for the commit itself.
+            TransactionSynchronizationManager.registerSynchronization(new AckBeforeCommit(status));
+            return result;
+        } catch (Throwable e) {
+            failure = e;
+            throw new HandlerFailed(e);
         }
-        if (result != null && handler.batchSize() == 0 && jobs.get(0).message().wantsReply()) {
+    }
+
+    private void keepReply(@Nullable Object returned) throws Throwable {
+        Object result = returned instanceof CompletionStage<?> stage ? settled(stage) : returned;
+        if (result != null
+                && handler.batchSize() == 0
+                && messages.get(0).message().wantsReply()) {
             reply = codecs.encode("The reply", result);
         }
     }
@@ -146,7 +167,7 @@ final class HandlerInvocation {
     /** Only a timeout ends this wait. After any other stop, the work behind the stage still needs its lease. */
     private @Nullable Object settled(CompletionStage<?> stage) throws Throwable {
         CompletableFuture<?> future = stage.toCompletableFuture();
-        while (jobs.stream().noneMatch(LeasedMessage::isFinished)) {
+        while (messages.stream().noneMatch(LeasedMessage::isFinished)) {
             try {
                 return future.get(1, TimeUnit.SECONDS);
             } catch (ExecutionException e) {
@@ -159,15 +180,16 @@ final class HandlerInvocation {
     }
 
     private void acknowledge() {
-        List<Settlement> acks = new ArrayList<>(jobs.size());
-        for (LeasedMessage job : jobs) {
-            if (!job.beginCommit()) {
+        List<Settlement> acks = new ArrayList<>(messages.size());
+        for (LeasedMessage leased : messages) {
+            if (!leased.beginCommit()) {
                 throw new DeliveryStoppedException(Reason.TIMEOUT);
             }
-            acks.add(job.settlementFor(job.ack(reply)));
+            acks.add(leased.settlementFor(leased.ack(reply)));
         }
         Thread.interrupted(); // on a virtual thread, a pending interrupt would close the connection
 
+        caller.checkWritable();
         caller.boundRemainingCalls(Sessions.DEADLINE);
         Runnable withCommit = () -> write(session -> settler.acknowledgeAndCommit(session, acks.get(0)));
         if (!settler.canCarryCommit(acks) || !caller.commitThrough(withCommit)) {
@@ -181,7 +203,7 @@ final class HandlerInvocation {
             return ack.test(session);
         });
         if (!held) {
-            jobs.forEach(job -> job.stop(Reason.LEASE_LOST));
+            messages.forEach(leased -> leased.stop(Reason.LEASE_LOST));
             throw new DeliveryStoppedException(Reason.LEASE_LOST);
         }
     }

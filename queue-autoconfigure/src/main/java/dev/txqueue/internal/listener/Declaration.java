@@ -9,11 +9,13 @@ import dev.txqueue.internal.store.DeadLetters;
 import java.lang.reflect.Method;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
 /**
- * An annotated method, with its placeholders resolved.
+ * An annotated method, with its placeholders and expressions resolved.
  *
  * @param queue the queue that it leases from; for a dead-letter listener, that of the notices
  * @param deadLettersOf the queue whose dead letters it hears of, if it does
@@ -53,6 +55,13 @@ record Declaration(
         String queue = Limits.destination("The queue's name", resolve.apply(listener.value()));
         String notices = DeadLetters.noticesOf(queue);
         return new Declaration(beanName, type, method, notices, notices, 0, null, false, queue);
+    }
+
+    /** Whether that is this method, or one that it overrides or that overrides it. */
+    boolean isFor(Method other) {
+        return AopUtils.getMostSpecificMethod(other, beanType).equals(BridgeMethodResolver.findBridgedMethod(method))
+                || AopUtils.getMostSpecificMethod(method, other.getDeclaringClass())
+                        .equals(other);
     }
 
     boolean isBatch() {

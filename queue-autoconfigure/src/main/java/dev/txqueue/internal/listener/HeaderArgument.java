@@ -10,6 +10,7 @@ import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.format.support.DefaultFormattingConversionService;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.ValueConstants;
+import org.springframework.util.StringValueResolver;
 
 /** A {@code @Header} parameter. */
 final class HeaderArgument {
@@ -22,14 +23,17 @@ final class HeaderArgument {
     private final @Nullable String fallback;
     private final boolean required;
 
-    HeaderArgument(Declaration listener, MethodParameter parameter, Header header) {
-        String named = header.name().isEmpty() ? parameter.getParameterName() : header.name();
+    HeaderArgument(Declaration listener, MethodParameter parameter, Header header, StringValueResolver values) {
+        String named =
+                header.name().isEmpty() ? parameter.getParameterName() : values.resolveStringValue(header.name());
         if (named == null) {
             throw listener.refused("has a @Header without a name", "Name it, as in @Header(\"tenant\")");
         }
         name = named;
         type = new TypeDescriptor(parameter);
-        fallback = header.defaultValue().equals(ValueConstants.DEFAULT_NONE) ? null : header.defaultValue();
+        fallback = header.defaultValue().equals(ValueConstants.DEFAULT_NONE)
+                ? null
+                : values.resolveStringValue(header.defaultValue());
         required = (header.required() && !parameter.isOptional()) || type.isPrimitive();
         if (!CONVERSIONS.canConvert(TEXT, type)) {
             throw listener.refused(

@@ -1,12 +1,15 @@
 package dev.txqueue.internal.listener;
 
+import dev.txqueue.internal.transaction.GuardedTransaction;
 import dev.txqueue.internal.transaction.TransactionWatch;
 import java.util.Collection;
 import java.util.concurrent.CompletionStage;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionManager;
@@ -20,26 +23,25 @@ import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.StringUtils;
 
-/**
- * The transaction of a {@code @Transactional} listener. The worker opens it with the method's own settings and the
- * proxy joins it, which leaves room for the ack before the commit.
- */
+/** Makes the transaction of a {@code @Transactional} listener, with the method's own settings and manager. */
 final class ListenerTransaction {
 
     private ListenerTransaction() {}
 
     /** Null for a listener that is not transactional. It refuses what would split the writes from the ack. */
-    static @Nullable TransactionOperations of(Declaration listener, ListenerContext context) {
+    static @Nullable TransactionOperations of(
+            Declaration listener, ConfigurableListableBeanFactory beans, DataSource dataSource) {
         AnnotationTransactionAttributeSource source = new AnnotationTransactionAttributeSource(false);
-        source.setEmbeddedValueResolver(context.beans()::resolveEmbeddedValue);
+        source.setEmbeddedValueResolver(new EmbeddedValueResolver(beans));
         TransactionAttribute attribute = source.getTransactionAttribute(listener.method(), listener.beanType());
         if (attribute == null) {
             return null;
         }
         check(listener, attribute);
-        TransactionTemplate template = new TransactionTemplate(manager(listener, attribute, context), attribute);
+        TransactionTemplate template =
+                new TransactionTemplate(manager(listener, attribute, beans, dataSource), attribute);
         template.setName(listener.toString());
-        return new GuardedTransaction(template, context.dataSource());
+        return new GuardedTransaction(template, dataSource);
     }
 
     private static void check(Declaration listener, TransactionAttribute attribute) {
@@ -68,10 +70,13 @@ final class ListenerTransaction {
     }
 
     private static PlatformTransactionManager manager(
-            Declaration listener, TransactionAttribute attribute, ListenerContext context) {
+            Declaration listener,
+            TransactionAttribute attribute,
+            ConfigurableListableBeanFactory beans,
+            DataSource dataSource) {
         TransactionManager manager;
         try {
-            manager = managerOfProxy(listener, attribute, context.beans());
+            manager = managerOfProxy(listener, attribute, beans);
         } catch (BeansException e) {
             throw listener.refused(
                     "is @Transactional, but its transaction manager is unclear: " + e.getMessage(),
@@ -86,7 +91,7 @@ final class ListenerTransaction {
         }
         if (manager instanceof PlatformTransactionManager platform
                 && TransactionWatch.dataSourceOf(manager)
-                        .filter(context.dataSource()::equals)
+                        .filter(dataSource::equals)
                         .isPresent()) {
             return platform;
         }

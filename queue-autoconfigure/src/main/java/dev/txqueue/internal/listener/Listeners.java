@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.schedule.CronSchedule;
@@ -21,24 +23,41 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 /** The application's listeners. It subscribes them before anything can send, and checks them before workers start. */
 public final class Listeners implements Endpoint.Source, InitializingBean, SmartInitializingSingleton {
 
-    private final ListenerContext context;
     private final ListenerScanner scanner;
+    private final MethodHandlerFactory handlers;
+    private final QueuePolicies policies;
+    private final Sessions side;
+    private final Subscriptions subscriptions;
+    private final Sending sending;
+    private final Codecs codecs;
     private List<Declaration> declarations = List.of();
     private List<Endpoint> endpoints = List.of();
 
-    public Listeners(ListenerContext context) {
-        this.context = context;
-        this.scanner = new ListenerScanner(context.beans());
+    public Listeners(
+            ListenerScanner scanner,
+            MethodHandlerFactory handlers,
+            QueuePolicies policies,
+            Sessions side,
+            Subscriptions subscriptions,
+            Sending sending,
+            Codecs codecs) {
+        this.scanner = scanner;
+        this.handlers = handlers;
+        this.policies = policies;
+        this.side = side;
+        this.subscriptions = subscriptions;
+        this.sending = sending;
+        this.codecs = codecs;
     }
 
     @Override
     public void afterPropertiesSet() {
-        subscribe(scanner.scan(false));
+        subscribe(scanner.subscribers());
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        List<Declaration> found = scanner.scan(true);
+        List<Declaration> found = scanner.all();
         Map<String, List<Declaration>> byQueue =
                 found.stream().collect(Collectors.groupingBy(Declaration::queue, TreeMap::new, Collectors.toList()));
         endpoints = byQueue.values().stream().map(this::endpoint).toList();
@@ -63,7 +82,7 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
     /** The schedules of the queues that are enabled on this node. */
     public List<CronSchedule> schedules() {
         return declarations.stream()
-                .filter(listener -> context.policies().of(listener.queue()).enabled())
+                .filter(listener -> policies.of(listener.queue()).enabled())
                 .flatMap(listener -> Stream.ofNullable(listener.schedule()))
                 .toList();
     }
@@ -74,35 +93,29 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
         List<Subscriptions.Declared> added =
                 subscriptions().stream().filter(it -> !known.contains(it)).toList();
         if (!added.isEmpty()) {
-            context.store()
-                    .side()
-                    .change(session -> context.store().subscriptions().create(session, added));
+            side.change(session -> subscriptions.create(session, added));
         }
     }
 
     /** Of the queues that this application listens to or configures, and its defaults. */
     private void shareLimits(Set<String> served) {
-        QueuePolicies policies = context.policies();
+
         List<Sending.Limit> limits = Stream.of(
                         Set.of(""), served, policies.queues().keySet())
                 .flatMap(Set::stream)
                 .distinct()
-                .map(queue -> new Sending.Limit(
-                        queue,
-                        Micros.of(policies.of(queue).dedupWindow()),
-                        context.codecs().maxBytes()))
+                .map(queue ->
+                        new Sending.Limit(queue, Micros.of(policies.of(queue).dedupWindow()), codecs.maxBytes()))
                 .toList();
-        context.store().side().change(session -> context.store().sending().shareLimits(session, limits));
+        side.change(session -> sending.shareLimits(session, limits));
     }
 
     private Endpoint endpoint(List<Declaration> listeners) {
         Declaration first = listeners.get(0);
-        List<MethodHandler> handlers = listeners.stream()
-                .map(listener -> new MethodHandler(listener, context))
-                .toList();
+        List<MethodHandler> methods = listeners.stream().map(handlers::create).toList();
         QueuePolicy policy = first.deadLettersOf() == null
-                ? context.policies().of(first.queue())
-                : context.policies().of(first.deadLettersOf()).unthrottled();
-        return new Endpoint(first.queue(), policy, List.copyOf(handlers), new TypeRouter(first.queue(), handlers));
+                ? policies.of(first.queue())
+                : policies.of(first.deadLettersOf()).unthrottled();
+        return new Endpoint(first.queue(), policy, List.copyOf(methods), new TypeRouter(first.queue(), methods));
     }
 }

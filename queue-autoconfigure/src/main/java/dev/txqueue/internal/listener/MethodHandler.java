@@ -1,58 +1,47 @@
 package dev.txqueue.internal.listener;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Delivery;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Handler;
+import dev.txqueue.internal.delivery.HandlerTransaction;
 import dev.txqueue.internal.delivery.UndecodableException;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.admin.Inspection;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.MethodParameter;
-import org.springframework.transaction.support.TransactionOperations;
-import org.springframework.util.ReflectionUtils;
 
-/** A listener method as a {@link Handler}. It calls the bean's proxy, so the method's other advice applies. */
+/** A listener method as a {@link Handler}. */
 final class MethodHandler implements Handler {
 
     private static final Logger log = LoggerFactory.getLogger(MethodHandler.class);
 
     private final Declaration listener;
-    private final Store store;
     private final Signature signature;
     private final @Nullable PayloadReader payloads;
-    private final @Nullable TransactionOperations transaction;
-    private final Supplier<Object> bean;
-    private final Method method;
+    private final ListenerBean bean;
+    private final @Nullable HandlerTransaction transaction;
+    private final LongFunction<Optional<Inspection.Letter>> deadLetters;
 
-    MethodHandler(Declaration listener, ListenerContext context) {
+    MethodHandler(
+            Declaration listener,
+            Signature signature,
+            @Nullable PayloadReader payloads,
+            ListenerBean bean,
+            @Nullable HandlerTransaction transaction,
+            LongFunction<Optional<Inspection.Letter>> deadLetters) {
         this.listener = listener;
-        this.store = context.store();
-        this.signature = new Signature(listener);
-        MethodParameter parameter = signature.payloadParameter();
-        this.payloads = parameter == null
-                ? null
-                : new PayloadReader(listener, parameter, requireNonNull(signature.payloadType()), context);
-        this.transaction = ListenerTransaction.of(listener, context);
-
-        ConfigurableListableBeanFactory beans = context.beans();
-        Object first = beans.getBean(listener.beanName());
-        this.bean = beans.isSingleton(listener.beanName()) ? () -> first : () -> beans.getBean(listener.beanName());
-        this.method = invocable(listener, first);
+        this.signature = signature;
+        this.payloads = payloads;
+        this.bean = bean;
+        this.transaction = transaction;
+        this.deadLetters = deadLetters;
     }
 
     Declaration declaration() {
@@ -70,7 +59,7 @@ final class MethodHandler implements Handler {
     }
 
     @Override
-    public @Nullable TransactionOperations transaction() {
+    public @Nullable HandlerTransaction transaction() {
         return transaction;
     }
 
@@ -82,11 +71,7 @@ final class MethodHandler implements Handler {
 
     @Override
     public @Nullable Object invoke(List<Object> bound, List<Delivery> deliveries) throws Throwable {
-        try {
-            return method.invoke(bean.get(), listener.isBatch() ? columns(bound) : (Object[]) bound.get(0));
-        } catch (InvocationTargetException e) {
-            throw e.getTargetException();
-        }
+        return bean.invoke(listener.isBatch() ? columns(bound) : (Object[]) bound.get(0));
     }
 
     private Object arguments(Delivery delivery, Encoded payload, @Nullable DeadLetter letter) {
@@ -97,9 +82,7 @@ final class MethodHandler implements Handler {
     /** Nothing is left to tell of a letter that has been redriven or discarded since. */
     private @Nullable Object bindNotice(Delivery delivery, Encoded notice) {
         long id = Long.parseLong(notice.text());
-        Inspection.Letter found = store.side()
-                .transact(session -> store.inspection().deadLetter(session, id))
-                .orElse(null);
+        Inspection.Letter found = deadLetters.apply(id).orElse(null);
         try {
             return found == null ? null : arguments(delivery, found.payload(), found.letter());
         } catch (UndecodableException e) {
@@ -113,24 +96,9 @@ final class MethodHandler implements Handler {
 
     /** Turns each message's arguments into one list for each parameter. */
     private Object[] columns(List<Object> rows) {
-        return IntStream.range(0, method.getParameterCount())
+        return IntStream.range(0, listener.method().getParameterCount())
                 .mapToObj(column ->
                         rows.stream().map(row -> ((Object[]) row)[column]).collect(Collectors.toList()))
                 .toArray();
-    }
-
-    private static Method invocable(Declaration listener, Object bean) {
-        int modifiers = listener.method().getModifiers();
-        if (AopUtils.isCglibProxy(bean) && (Modifier.isFinal(modifiers) || Modifier.isPrivate(modifiers))) {
-            throw listener.refused("is final or private, so its bean's proxy cannot call it", "Remove that modifier");
-        }
-        try {
-            Method method = AopUtils.selectInvocableMethod(listener.method(), bean.getClass());
-            ReflectionUtils.makeAccessible(method);
-            return method;
-        } catch (IllegalStateException e) {
-            throw listener.refused(
-                    "is not on any interface of its bean's proxy", "Declare it there, or proxy the class");
-        }
     }
 }

@@ -44,15 +44,21 @@ final class PayloadReader {
     private final Map<String, Class<?>> classesByName = new LinkedHashMap<>();
     private final Consumer<Object> validation;
 
-    PayloadReader(Declaration listener, MethodParameter parameter, ResolvableType type, ListenerContext context) {
-        codecs = context.codecs();
+    PayloadReader(
+            Declaration listener,
+            MethodParameter parameter,
+            ResolvableType type,
+            Codecs codecs,
+            JsonMapper mapper,
+            BeanFactory beans) {
+        this.codecs = codecs;
         declaredClass = type.toClass();
         declared = type.hasGenerics()
                 ? GenericTypeResolver.resolveType(type.getType(), listener.beanType())
                 : declaredClass;
-        validation = validation(listener, parameter.getParameter(), context.beans());
+        validation = validation(listener, parameter.getParameter(), beans);
         if (!takesAnything()) {
-            addWithSubtypes(listener, declaredClass, context.mapper(), new HashSet<>());
+            addWithSubtypes(listener, declaredClass, mapper, new HashSet<>());
         }
         if (classesByName.isEmpty() && PayloadType.of(declaredClass).name() != null) {
             throw listener.refused(

@@ -20,6 +20,7 @@ import org.springframework.core.annotation.SynthesizingMethodParameter;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.StringValueResolver;
 
 /** What each of a listener's parameters is for. Making one refuses a signature that cannot work. */
 final class Signature {
@@ -31,12 +32,14 @@ final class Signature {
             @Nullable DeadLetter letter) {}
 
     private final Declaration listener;
+    private final StringValueResolver values;
     private final List<Function<Bound, @Nullable Object>> arguments = new ArrayList<>();
     private @Nullable MethodParameter payload;
     private @Nullable ResolvableType payloadType;
 
-    Signature(Declaration listener) {
+    Signature(Declaration listener, StringValueResolver values) {
         this.listener = listener;
+        this.values = values;
         Method method = listener.method();
         for (int i = 0; i < method.getParameterCount(); i++) {
             MethodParameter parameter =
@@ -68,18 +71,18 @@ final class Signature {
     /** One message's arguments. For a batch listener, each is an element of the list in that place. */
     @Nullable
     Object[] argumentsFor(Bound message) {
-        @Nullable Object[] values = new Object[arguments.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = arguments.get(i).apply(message);
+        @Nullable Object[] row = new Object[arguments.size()];
+        for (int i = 0; i < row.length; i++) {
+            row[i] = arguments.get(i).apply(message);
         }
-        return values;
+        return row;
     }
 
     private Function<Bound, @Nullable Object> argument(MethodParameter parameter) {
         Class<?> type = parameter.getParameterType();
         Header header = parameter.getParameterAnnotation(Header.class);
         if (header != null) {
-            HeaderArgument argument = new HeaderArgument(listener, parameter, header);
+            HeaderArgument argument = new HeaderArgument(listener, parameter, header, values);
             return message -> argument.from(message.delivery().headers());
         }
         if (parameter.hasParameterAnnotation(Headers.class)) {

@@ -15,9 +15,10 @@ import java.util.Objects;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.QueryTimeoutException;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
@@ -28,7 +29,7 @@ public final class CallerTransaction {
     private static final Method HOLDER_IS_ACTIVE = holderIsActive();
 
     private final DataSource dataSource;
-    private final @Nullable String routedUrl;
+    private final QueueDatabase database;
     private final Statements statements;
     private final Wakeups wakeups;
     private final int defaultIsolation;
@@ -36,7 +37,7 @@ public final class CallerTransaction {
     public CallerTransaction(Connections connections, Statements statements, Wakeups wakeups, int defaultIsolation) {
         this.defaultIsolation = defaultIsolation;
         this.dataSource = connections.application();
-        this.routedUrl = connections.routedUrl();
+        this.database = new QueueDatabase(connections.side(), statements, connections.routedUrl());
         this.statements = statements;
         this.wakeups = wakeups;
     }
@@ -80,27 +81,35 @@ public final class CallerTransaction {
      * @throws IllegalStateException if a manager without transaction synchronization has one on the queue's database
      */
     public void checkNoneIsHidden() {
+        ConnectionHolder holder = holder();
         if (!TransactionSynchronizationManager.isActualTransactionActive()
-                && TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder
-                && isInTransaction(holder)) {
+                && holder != null
+                && isInTransaction(holder)
+                && !autoCommits(holder)) {
             throw new IllegalStateException("The current transaction's manager has SYNCHRONIZATION_NEVER, so a message"
                     + " could not commit with it. Leave the manager's transaction synchronization on.");
         }
     }
 
-    /** Runs work in the open transaction. Its wake-ups are sent after the commit. */
+    /**
+     * Runs work in the open transaction, which {@link #coversQueue covers the queue}. Its wake-ups are sent after the
+     * commit. If the work fails the transaction cannot commit, so refuse bad input beforehand.
+     */
     public <T extends @Nullable Object> T join(Function<Session, T> work) {
-        Connection connection = DataSourceUtils.getConnection(dataSource);
+        ConnectionHolder holder = requireNonNull(holder());
+        TransactionWatch watch = TransactionWatch.on(holder);
         try {
-            Session session = new Session(connection, statements, dataSource);
+            Session session = new Session(holder.getConnection(), statements, dataSource);
             T result = session.run(work);
-            TransactionWatch.currentOrLate(connection).follow(session, wakeups);
+            watch.follow(session, wakeups);
             return result;
         } catch (TransactionTimedOutException e) {
+            watch.fail(e);
             // From a before-commit callback, Spring would take this type for a failed commit, and not roll back.
             throw new QueryTimeoutException(e.getMessage(), e);
-        } finally {
-            DataSourceUtils.releaseConnection(connection, dataSource);
+        } catch (RuntimeException | Error e) {
+            watch.fail(e);
+            throw e;
         }
     }
 
@@ -118,7 +127,7 @@ public final class CallerTransaction {
      * lost cannot hold a worker for ever, nor a silent node its message.
      */
     public void boundRemainingCalls(Duration deadline) {
-        Connection connection = DataSourceUtils.getConnection(dataSource);
+        Connection connection = requireNonNull(holder()).getConnection();
         try {
             NetworkTimeout.set(connection, deadline);
             WaitLimits limits = WaitLimits.set(new Session(connection, statements, null));
@@ -127,21 +136,34 @@ public final class CallerTransaction {
             }
         } catch (SQLException e) {
             throw Session.translate("ack", e);
-        } finally {
-            DataSourceUtils.releaseConnection(connection, dataSource);
         }
     }
 
     /** Whether the open transaction is on the queue's database. */
     public boolean coversQueue() {
-        if (!(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)) {
-            return false;
-        }
+        ConnectionHolder holder = holder();
         TransactionWatch watch = TransactionWatch.current();
-        if ((watch != null && watch.isOnAnotherDatabase(dataSource)) || isRoutedElsewhere(holder)) {
+        if (holder == null || !isInTransaction(holder) || (watch != null && watch.isOnAnotherDatabase(dataSource))) {
             return false;
         }
-        return isInTransaction(holder);
+        try {
+            return database.isReachedBy(holder.getConnection());
+        } catch (DataAccessException e) {
+            // PostgreSQL would end the transaction with a rollback that it reports as a commit.
+            TransactionWatch.on(holder).fail(e);
+            if (e instanceof BadSqlGrammarException) {
+                return false;
+            }
+            throw e;
+        } catch (SQLException e) {
+            throw Session.translate("send", e);
+        }
+    }
+
+    private @Nullable ConnectionHolder holder() {
+        return TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder
+                ? holder
+                : null;
     }
 
     private static boolean isInTransaction(ConnectionHolder holder) {
@@ -151,10 +173,10 @@ public final class CallerTransaction {
                 || Boolean.TRUE.equals(ReflectionUtils.invokeMethod(HOLDER_IS_ACTIVE, holder));
     }
 
-    private boolean isRoutedElsewhere(ConnectionHolder holder) {
+    /** A connection that was bound by hand need not be in any transaction. */
+    private static boolean autoCommits(ConnectionHolder holder) {
         try {
-            return routedUrl != null
-                    && !routedUrl.equals(holder.getConnection().getMetaData().getURL());
+            return holder.getConnection().getAutoCommit();
         } catch (SQLException e) {
             throw Session.translate("send", e);
         }

@@ -9,18 +9,14 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.core.Ordered;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.support.JdbcTransactionManager;
-import org.springframework.transaction.ConfigurableTransactionManager;
-import org.springframework.transaction.TransactionExecution;
-import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -30,53 +26,28 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 public final class TransactionWatch implements TransactionSynchronization, Ordered {
 
-    /** Their commit is the connection's and no more. JPA's still writes, and so may a subclass's. */
-    private static final Set<Class<?>> PLAIN_MANAGERS =
-            Set.of(DataSourceTransactionManager.class, JdbcTransactionManager.class);
+    /** What a rollback to a savepoint returns to. */
+    private record Mark(int actions, @Nullable Throwable failure) {}
 
-    private final @Nullable DataSource managed;
-    private final boolean commitsPlainly;
-    private final @Nullable Connection lateOn;
+    private final TransactionWatcher.@Nullable ManagerListener listener;
     private final List<Runnable> actions = new ArrayList<>(0);
-    private final IdentityHashMap<Object, Integer> actionsAtSavepoint = new IdentityHashMap<>(0);
+    private final IdentityHashMap<Object, Mark> savepoints = new IdentityHashMap<>(0);
     private final Map<String, Long> owed = new HashMap<>();
+    private @Nullable ConnectionHolder holder;
+    private @Nullable Connection connection;
     private @Nullable Wakeups wakeups;
     private @Nullable Runnable commit;
+    private @Nullable Throwable failure;
     private boolean committed;
 
-    private TransactionWatch(@Nullable DataSource managed, boolean commitsPlainly, @Nullable Connection lateOn) {
-        this.managed = managed;
-        this.commitsPlainly = commitsPlainly;
-        this.lateOn = lateOn;
+    private TransactionWatch(TransactionWatcher.@Nullable ManagerListener listener) {
+        this.listener = listener;
     }
 
-    /** Watches every transaction that this manager begins. */
-    public static void attachTo(ConfigurableTransactionManager manager) {
-        DataSource managed = dataSourceOf(manager).orElse(null);
-        manager.addListener(new TransactionExecutionListener() {
-            @Override
-            public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
-                if (failure == null && isWatched(transaction)) {
-                    // Another listener could still write, or refuse the commit.
-                    boolean plain = PLAIN_MANAGERS.contains(manager.getClass())
-                            && manager.getTransactionExecutionListeners().size() == 1;
-                    TransactionSynchronizationManager.registerSynchronization(
-                            new TransactionWatch(managed, plain, null));
-                }
-            }
-
-            @Override
-            public void beforeCommit(TransactionExecution transaction) {
-                TransactionWatch watch = isWatched(transaction) ? current() : null;
-                if (watch != null && watch.commit != null) {
-                    watch.commit.run();
-                }
-            }
-        });
-    }
-
-    private static boolean isWatched(TransactionExecution transaction) {
-        return transaction.isNewTransaction() && TransactionSynchronizationManager.isSynchronizationActive();
+    static TransactionWatch start(TransactionWatcher.@Nullable ManagerListener listener) {
+        TransactionWatch watch = new TransactionWatch(listener);
+        TransactionSynchronizationManager.registerSynchronization(watch);
+        return watch;
     }
 
     /** The data source of a JDBC, JPA or Hibernate transaction manager, which share no interface for it. */
@@ -98,12 +69,10 @@ public final class TransactionWatch implements TransactionSynchronization, Order
     }
 
     /** A manager that is not a bean has no watch until the first send. */
-    static TransactionWatch currentOrLate(Connection connection) {
-        TransactionWatch watch = current();
-        if (watch == null) {
-            watch = new TransactionWatch(null, false, connection);
-            TransactionSynchronizationManager.registerSynchronization(watch);
-        }
+    static TransactionWatch on(ConnectionHolder holder) {
+        TransactionWatch watch = Objects.requireNonNullElseGet(current(), () -> start(null));
+        watch.holder = holder;
+        watch.connection = holder.getConnection();
         return watch;
     }
 
@@ -112,6 +81,7 @@ public final class TransactionWatch implements TransactionSynchronization, Order
     }
 
     boolean isOnAnotherDatabase(DataSource queues) {
+        DataSource managed = listener == null ? null : listener.dataSource();
         return managed != null && resourceKey(managed) != resourceKey(queues);
     }
 
@@ -126,11 +96,25 @@ public final class TransactionWatch implements TransactionSynchronization, Order
         actions.addAll(session.actionsAfterCommit());
     }
 
+    /** Keeps the transaction from committing, unless it first returns to an earlier savepoint. */
+    void fail(Throwable cause) {
+        failure = Objects.requireNonNullElse(failure, cause);
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
     boolean commitThrough(Runnable statement) {
-        if (commitsPlainly) {
-            commit = statement;
+        commit = listener != null && listener.hasTheLastWord() ? statement : null;
+        return commit != null;
+    }
+
+    void runCommittingStatement() {
+        if (commit != null) {
+            commit.run();
         }
-        return commitsPlainly;
     }
 
     @Override
@@ -140,13 +124,28 @@ public final class TransactionWatch implements TransactionSynchronization, Order
 
     @Override
     public void savepoint(Object savepoint) {
-        actionsAtSavepoint.put(savepoint, actions.size());
+        savepoints.put(savepoint, new Mark(actions.size(), failure));
     }
 
     @Override
     public void savepointRollback(Object savepoint) {
-        int kept = Math.min(actions.size(), actionsAtSavepoint.getOrDefault(savepoint, 0));
-        actions.subList(kept, actions.size()).clear();
+        Mark mark = savepoints.getOrDefault(savepoint, new Mark(0, null));
+        actions.subList(Math.min(actions.size(), mark.actions()), actions.size())
+                .clear();
+        failure = mark.failure();
+    }
+
+    /** Spring commits whatever this throws, and looks at the mark only afterwards. So the writes are undone here. */
+    @Override
+    public void beforeCompletion() {
+        if (failure != null && holder != null && connection != null) {
+            holder.setRollbackOnly();
+            try {
+                connection.rollback();
+            } catch (SQLException gone) {
+                // The connection has taken the transaction with it.
+            }
+        }
     }
 
     @Override
@@ -160,13 +159,17 @@ public final class TransactionWatch implements TransactionSynchronization, Order
 
     @Override
     public void afterCompletion(int status) {
-        if (status != STATUS_COMMITTED || committed || lateOn == null) {
+        if (status != STATUS_COMMITTED || committed || connection == null) {
             return;
         }
         // This watch was registered by a send in an after-commit callback, which nothing else will commit.
         try {
-            if (!lateOn.getAutoCommit()) {
-                lateOn.commit();
+            if (failure != null) {
+                connection.rollback();
+                return;
+            }
+            if (!connection.getAutoCommit()) {
+                connection.commit();
             }
         } catch (SQLException e) {
             throw Session.translate("commit", e);
