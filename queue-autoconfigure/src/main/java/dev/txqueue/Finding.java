@@ -27,6 +27,8 @@ public record Finding(
         STALLED_WORKER(true),
         /** This node's relay of a queue cannot send to its broker. The messages wait, and sending goes on. */
         STALLED_RELAY(false),
+        /** This node's inbox of a queue cannot read from its broker, or store what it has read. The records wait there. */
+        STALLED_INBOX(false),
         NO_LISTENER(false),
         HELD_KEY(false),
         ABANDONED_SUBSCRIPTION(false),

@@ -25,6 +25,8 @@ interface Broker extends AutoCloseable {
 
     void create(String channel) throws Exception;
 
+    void delete(String channel) throws Exception;
+
     void send(String channel, List<Record> records) throws Exception;
 
     /** Waits for at least this many messages. */

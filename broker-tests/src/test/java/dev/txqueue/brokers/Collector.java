@@ -28,6 +28,11 @@ final class Collector {
         return Services.await().until(() -> List.copyOf(received), all -> all.size() >= count);
     }
 
+    /** All bodies so far, once this one is among them. */
+    List<String> awaitLast(String body) {
+        return Services.await().until(() -> awaitBodies(1), bodies -> bodies.contains(body));
+    }
+
     List<String> awaitBodies(int count) {
         return await(count).stream().map(Received::body).toList();
     }

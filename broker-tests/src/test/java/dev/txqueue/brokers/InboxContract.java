@@ -3,12 +3,14 @@ package dev.txqueue.brokers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.DeadLetter;
+import dev.txqueue.Finding;
 import dev.txqueue.QueueListener;
 import dev.txqueue.databases.PostgresServer;
 import dev.txqueue.databases.TcpProxy;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.inbox.Inboxes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** What an inbox does on either broker. */
 abstract class InboxContract extends BrokerFixture {
@@ -185,6 +188,75 @@ abstract class InboxContract extends BrokerFixture {
         broker().send(channel, records.subList(100, 120));
 
         assertThat(collector.awaitBodies(120)).isEqualTo(numbers(120));
+    }
+
+    @Test
+    void aRelayedIdCountsOnlyWhereTheRelayPutIt() throws Exception {
+        String derived = channel + "-derived";
+        broker().create(derived);
+        Service sender = services.start(List.of(broker().relay("out", channel)));
+        sender.outbox().queue("out").orderingKey("k").sendAll(List.of(1, 2));
+        List<Broker.Record> parts = new ArrayList<>();
+        for (Broker.Record whole : broker().read(channel, 2)) {
+            // As a stream processor does, which copies the headers to each of its results.
+            parts.addAll(List.of(whole, whole, new Broker.Record("k", whole.headers(), whole.body() + "0")));
+        }
+        parts.add(record("k", "0"));
+        broker().send(derived, parts);
+
+        services.start(List.of(broker().inbox("in", derived)), collector);
+
+        assertThat(collector.awaitLast("0")).containsExactly("1", "1", "10", "2", "2", "20", "0");
+    }
+
+    @Test
+    void anIdHeaderThatIsNamedCountsInAMirrorToo() throws Exception {
+        Map<String, String> copied = Map.of("txqueue-id", "a", "txqueue-id-scope", "elsewhere");
+        broker().send(
+                        channel,
+                        List.of(
+                                new Broker.Record("k", copied, "1"),
+                                new Broker.Record("k", copied, "1"),
+                                record("k", "0")));
+
+        services.start(List.of(inbox(), "txqueue.inbox.in.id-header=txqueue-id"), collector);
+
+        assertThat(collector.awaitLast("0")).containsExactly("1", "0");
+    }
+
+    @Test
+    void hasAFindingUntilItsSourceExists() throws Exception {
+        String later = channel + "-later";
+        Service shop = services.start(List.of(broker().inbox("in", later)), collector);
+
+        Finding finding = shop.awaitFinding(Finding.Kind.STALLED_INBOX);
+        assertThat(finding.queue()).isEqualTo("in");
+        assertThat(finding.error()).contains(later);
+
+        broker().create(later);
+        broker().send(later, List.of(record("k", "1")));
+        assertThat(collector.awaitBodies(1)).containsExactly("1");
+        Services.await().until(() -> shop.findings(Finding.Kind.STALLED_INBOX).isEmpty());
+    }
+
+    /** Stops one application after 10 records and starts another after 10 more, when the dedup window has passed. */
+    void assertResumes(TestDatabase database, String source, Executable meanwhile) throws Throwable {
+        List<String> settings = List.of(
+                broker().inbox("in", source), "txqueue.inbox.in.batch-size=3", "txqueue.defaults.dedup-window=1ms");
+        List<Broker.Record> records =
+                numbers(20).stream().map(it -> record("k", it)).toList();
+        broker().send(source, records.subList(0, 1));
+        try (Service first = services.start(database, settings, collector)) {
+            broker().send(source, records.subList(1, 10));
+            collector.awaitLast("9");
+            first.awaitDrained("in");
+        }
+        meanwhile.execute();
+        broker().send(source, records.subList(10, 20));
+
+        services.start(database, settings, collector);
+
+        assertThat(collector.awaitLast("19")).isEqualTo(numbers(20));
     }
 
     String inbox() {

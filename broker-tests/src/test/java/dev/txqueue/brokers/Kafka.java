@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -74,6 +75,23 @@ final class Kafka implements Broker {
             raw.add(next);
         }
         sendRaw(raw);
+    }
+
+    @Override
+    public void delete(String channel) throws Exception {
+        try (Admin admin = Admin.create(client())) {
+            admin.deleteTopics(List.of(channel)).all().get();
+            Services.await().until(() -> !admin.listTopics().names().get().contains(channel));
+        }
+    }
+
+    /** Does what the broker does to a group that has had no member for offsets.retention.minutes. */
+    void expireOffsets(String topic, String queue) throws Exception {
+        try (Admin admin = Admin.create(client())) {
+            admin.deleteConsumerGroupOffsets(Services.NAME + "." + queue, Set.copyOf(partitions(topic)))
+                    .all()
+                    .get();
+        }
     }
 
     void sendRaw(List<ProducerRecord<byte[], byte[]>> records) throws Exception {

@@ -64,6 +64,21 @@ class KafkaTest {
         }
 
         @Test
+        void sendsTheLargestPayloadThatSendAccepts() throws Exception {
+            String roomy = channel + "-roomy";
+            kafka.create(roomy, Map.of("max.message.bytes", "10000000"));
+            Service shop =
+                    services.start(List.of(kafka.relay("out", roomy), "spring.kafka.producer.buffer-memory=1MB"));
+            String largest = "x".repeat(8 * 1024 * 1024 - 2);
+
+            shop.outbox().queue("out").header("h", "h".repeat(60_000)).send(largest);
+
+            shop.awaitDrained("out");
+            assertThat(shop.admin().stats("out").dead()).isZero();
+            assertThat(kafka.read(roomy, 1).get(0).body().length()).isEqualTo(largest.length() + 2);
+        }
+
+        @Test
         void aRecordThatACompactedTopicRefusesFailsAlone() throws Exception {
             String compacted = channel + "-compacted";
             kafka.create(compacted, Map.of("cleanup.policy", "compact"));
@@ -119,6 +134,19 @@ class KafkaTest {
         }
 
         @Test
+        void storesNothingAgainWhenTheGroupsOffsetsHaveExpired() throws Throwable {
+            assertResumes(TestDatabase.create(), channel, () -> kafka.expireOffsets(channel, "in"));
+        }
+
+        @Test
+        void readsATopicThatWasMadeAgainFromItsStart() throws Throwable {
+            assertResumes(TestDatabase.h2(), channel, () -> {
+                kafka.delete(channel);
+                kafka.create(channel);
+            });
+        }
+
+        @Test
         void dropsWhatItReadsAgainByItsPosition() throws Exception {
             TestDatabase database = TestDatabase.create();
             Collector collector = new Collector();
@@ -126,6 +154,7 @@ class KafkaTest {
             Service first = services.start(database, List.of(inbox()), collector);
             collector.await(1);
             first.close();
+            database.jdbc().sql("DELETE FROM txqueue.inbox_position").update();
             kafka.send(channel, List.of(new Broker.Record("k", Map.of(), "2")));
 
             services.start(database, List.of(inbox(), "txqueue.inbox.in.kafka-group=" + channel), collector);

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.ThrowingFunction;
 
 final class Rabbit implements Broker {
@@ -61,8 +62,10 @@ final class Rabbit implements Broker {
                 if (record.key() != null) {
                     headers.put(KEY, record.key());
                 }
-                AMQP.BasicProperties properties =
-                        new AMQP.BasicProperties.Builder().headers(headers).build();
+                AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
+                        .headers(headers)
+                        .messageId(fittingId(record))
+                        .build();
                 channel.basicPublish("", name, properties, record.body().getBytes(StandardCharsets.UTF_8));
             }
             return channel.waitForConfirms();
@@ -93,6 +96,15 @@ final class Rabbit implements Broker {
         return call(channel -> channel.messageCount(name)) == 0;
     }
 
+    void setMemoryAlarm(boolean on) {
+        server.setMemoryAlarm(on);
+    }
+
+    @Override
+    public void delete(String name) throws Exception {
+        call(channel -> channel.queueDelete(name));
+    }
+
     <T> T call(ThrowingFunction<Channel, T> work) throws Exception {
         ConnectionFactory factory = new ConnectionFactory();
         factory.setHost("127.0.0.1");
@@ -116,6 +128,12 @@ final class Rabbit implements Broker {
     @Override
     public void close() throws IOException {
         server.close();
+    }
+
+    /** A program that copies a relayed message's headers copies its properties too. */
+    private static @Nullable String fittingId(Record record) {
+        String id = record.headers().get("txqueue-id");
+        return id != null && id.length() < 256 ? id : null;
     }
 
     private static Record record(GetResponse message) {

@@ -1,5 +1,7 @@
 package dev.txqueue.brokers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.txqueue.databases.ChildProcess;
 import dev.txqueue.databases.InstalledProgram;
 import java.io.IOException;
@@ -42,6 +44,15 @@ final class RabbitServer implements AutoCloseable {
         return port;
     }
 
+    /** While the alarm is on, the broker reads nothing more from a connection that has published. */
+    void setMemoryAlarm(boolean on) {
+        ProcessBuilder command = command(
+                launcher.resolveSibling("rabbitmqctl").toString(), "set_vm_memory_high_watermark", on ? "0" : "0.4");
+        try (ChildProcess control = new ChildProcess(command, DIRECTORY.resolve("rabbitmqctl.log"))) {
+            assertThat(control.awaitExit()).as(control::output).isZero();
+        }
+    }
+
     void kill() {
         process.close();
     }
@@ -57,7 +68,13 @@ final class RabbitServer implements AutoCloseable {
     }
 
     private ChildProcess launch() {
-        ProcessBuilder command = new ProcessBuilder(launcher.toString()).directory(DIRECTORY.toFile());
+        ChildProcess server = new ChildProcess(command(launcher.toString()), DIRECTORY.resolve("rabbitmq.log"));
+        server.awaitPort(port);
+        return server;
+    }
+
+    private ProcessBuilder command(String... words) {
+        ProcessBuilder command = new ProcessBuilder(words).directory(DIRECTORY.toFile());
         Map<String, String> environment = command.environment();
         environment.put("HOME", DIRECTORY.toString());
         environment.put("ERL_EPMD_ADDRESS", "127.0.0.1");
@@ -76,8 +93,6 @@ final class RabbitServer implements AutoCloseable {
                         "RABBITMQ_LOG_BASE", "log")
                 .forEach((name, file) ->
                         environment.put(name, DIRECTORY.resolve(file).toString()));
-        ChildProcess server = new ChildProcess(command, DIRECTORY.resolve("rabbitmq.log"));
-        server.awaitPort(port);
-        return server;
+        return command;
     }
 }

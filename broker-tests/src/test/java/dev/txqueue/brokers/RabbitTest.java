@@ -1,16 +1,23 @@
 package dev.txqueue.brokers;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import dev.txqueue.DeadLetter;
+import dev.txqueue.Destination;
+import dev.txqueue.Finding;
+import dev.txqueue.MessageType;
+import dev.txqueue.Outbox;
 import dev.txqueue.databases.MariaDbServer;
 import dev.txqueue.databases.TestDatabase;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,6 +38,12 @@ class RabbitTest {
     record Wanted(int number) {}
 
     record Unwanted(int number) {}
+
+    private static final String THIRTY_BYTES = "漢漢漢漢漢漢漢漢漢漢";
+    private static final String NINETY_BYTES = THIRTY_BYTES + THIRTY_BYTES + THIRTY_BYTES;
+
+    @MessageType(NINETY_BYTES + NINETY_BYTES + NINETY_BYTES)
+    record LongNamed() {}
 
     @Nested
     class Relay extends RelayContract {
@@ -67,10 +80,15 @@ class RabbitTest {
         void messagesThatAreUnroutableOrDoNotFitTheProtocolFailAlone() throws Exception {
             String picky = channel + "-picky";
             rabbit.create(picky, "Wanted", Map.of());
-            Service shop = services.start(List.of(
-                    rabbit.relay("out", picky),
-                    "txqueue.defaults.retry.max-attempts=2",
-                    "txqueue.defaults.retry.initial-delay=10ms"));
+            TestDatabase database = TestDatabase.create();
+            services.start(
+                    database,
+                    List.of(
+                            rabbit.relay("out", picky),
+                            "txqueue.defaults.retry.max-attempts=2",
+                            "txqueue.defaults.retry.initial-delay=10ms"));
+            // It has no settings for the relay, so it cannot know what to refuse.
+            Service shop = services.start(database, List.of());
 
             shop.inTransaction(() -> {
                 shop.outbox().queue("out").sendAll(List.of(new Wanted(1), new Unwanted(2)));
@@ -94,6 +112,78 @@ class RabbitTest {
         }
 
         @Test
+        void refusesAtTheSendWhatAmqpCannotCarry() throws Exception {
+            Service shop = services.start(List.of(rabbit.relay("out", channel), "txqueue.relay.out.topic=orders"));
+            Outbox outbox = shop.outbox();
+
+            for (Destination relayed : List.of(outbox.queue("out"), outbox.topic("orders"))) {
+                for (String name : List.of("CC", "BCC", "漢".repeat(100))) {
+                    assertThatIllegalArgumentException()
+                            .isThrownBy(() -> relayed.header(name, "x").send(1))
+                            .withMessageContainingAll("RabbitMQ", name);
+                }
+                assertThatIllegalArgumentException()
+                        .isThrownBy(() -> relayed.send(new LongNamed()))
+                        .withMessageContaining("type name");
+            }
+            outbox.queue("orders").header("CC", "x").send(1);
+            outbox.topic("orders").header("cc", "x").send(2);
+
+            assertThat(distinctBodies(rabbit.read(channel, 1))).containsExactly("2");
+        }
+
+        @Test
+        void aMemoryAlarmIsAnOutageAndDoesNotHoldUpShutdown() throws Exception {
+            TestDatabase database = TestDatabase.create();
+            List<String> settings = List.of(
+                    rabbit.relay("out", channel),
+                    "txqueue.relay.out.confirm-timeout=1s",
+                    "txqueue.defaults.retry.max-attempts=1");
+            Service shop = services.start(database, settings);
+            rabbit.setMemoryAlarm(true);
+            try {
+                // More than the sockets can buffer, so that a write blocks.
+                shop.outbox()
+                        .queue("out")
+                        .sendAll(numbers(100).stream()
+                                .map(it -> it + "x".repeat(200_000))
+                                .toList());
+
+                Services.await()
+                        .untilAsserted(() -> assertThat(shop.awaitFinding(Finding.Kind.STALLED_RELAY)
+                                        .error())
+                                .contains("low on memory"));
+                Services.await().until(CompletableFuture.runAsync(shop::close)::isDone);
+            } finally {
+                rabbit.setMemoryAlarm(false);
+            }
+
+            Service restarted = services.start(database, settings);
+            restarted.awaitDrained("out");
+            assertThat(restarted.admin().stats("out").dead()).isZero();
+            assertThat(distinctBodies(rabbit.read(channel, 100)).size()).isEqualTo(100);
+        }
+
+        @Test
+        void aFullQueueDoesNotFloodItsNeighbourWithCopies() throws Exception {
+            String full = channel + "-full";
+            rabbit.create(full, "#", Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+            rabbit.call(open -> open.queueBind(full, channel, "#"));
+            Service shop = services.start(List.of(rabbit.relay("out", channel)));
+            try (LogLines log = new LogLines()) {
+                shop.outbox().queue("out").sendAll(numbers(100));
+                log.awaitFailures(5);
+            }
+
+            assertThat(shop.awaitFinding(Finding.Kind.STALLED_RELAY).error()).contains("queue is full");
+            // Each message once, and then one for each try.
+            assertThat(rabbit.<Long>call(open -> open.messageCount(channel))).isLessThan(150);
+            rabbit.delete(full);
+            shop.awaitDrained("out");
+            assertThat(distinctBodies(rabbit.read(channel, 100))).hasSize(100);
+        }
+
+        @Test
         void aFullQueueHoldsTheRelayBack() throws Exception {
             String small = channel + "-small";
             rabbit.create(small, "#", Map.of("x-max-length", 5, "x-overflow", "reject-publish"));
@@ -114,6 +204,47 @@ class RabbitTest {
         @Override
         Broker broker() {
             return rabbit;
+        }
+
+        @Test
+        void aMessageOverTheClientsLimitCostsItsNeighboursNoDelivery() throws Exception {
+            String limited = channel + "-limited";
+            rabbit.create(limited, "#", Map.of("x-queue-type", "quorum", "x-delivery-limit", 2));
+            List<String> bodies = new ArrayList<>(numbers(40));
+            bodies.add(20, "x".repeat(20_000));
+            rabbit.send(
+                    limited,
+                    bodies.stream()
+                            .map(it -> new Broker.Record("k", Map.of(), it))
+                            .toList());
+            Collector collector = new Collector();
+
+            services.start(
+                    List.of(rabbit.inbox("in", limited), "spring.rabbitmq.max-inbound-message-body-size=10KB"),
+                    collector);
+
+            assertThat(collector.awaitLast("39")).isEqualTo(bodies);
+        }
+
+        @Test
+        void resumesAStreamWhereItStopped() throws Throwable {
+            assertResumes(
+                    MariaDbServer.shared().createDatabase(MariaDbServer.Driver.MARIADB), createStream(), () -> {});
+        }
+
+        @Test
+        void readsAStreamThatWasMadeAgainFromItsStart() throws Throwable {
+            String stream = createStream();
+
+            assertResumes(TestDatabase.create(), stream, () -> {
+                rabbit.delete(stream);
+                createStream();
+            });
+        }
+
+        private String createStream() throws Exception {
+            rabbit.create(channel + "-stream", "#", Map.of("x-queue-type", "stream"));
+            return channel + "-stream";
         }
 
         @Test

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.txqueue.AtMostOnce;
 import dev.txqueue.Finding;
 import dev.txqueue.MessageType;
-import dev.txqueue.QueueHealth;
 import dev.txqueue.databases.TestDatabase;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -42,7 +41,7 @@ abstract class RelayContract extends BrokerFixture {
         assertThat(record.body()).isEqualTo("{\"customer\":\"Zoë\",\"total\":12345678901234567890.10}");
         assertThat(record.key()).isEqualTo("bestellung-ü");
         assertThat(record.headers())
-                .containsOnlyKeys("tenant", "traceparent", "txqueue-type", "txqueue-id")
+                .containsOnlyKeys("tenant", "traceparent", "txqueue-type", "txqueue-id", "txqueue-id-scope")
                 .containsAllEntriesOf(Map.of("tenant", "Ærø", "traceparent", TRACE, "txqueue-type", "order-placed"));
         shop.awaitDrained("out");
     }
@@ -119,14 +118,15 @@ abstract class RelayContract extends BrokerFixture {
                 assertThat(wholeLog.warnings())
                         .filteredOn(line -> line.contains("relay of 'out' is held up"))
                         .hasSizeBetween(1, 2);
-                Services.await().until(() -> stalledRelays(shop).equals(List.of("out")));
+                assertThat(shop.awaitFinding(Finding.Kind.STALLED_RELAY).queue())
+                        .isEqualTo("out");
             } finally {
                 broker().restart();
             }
         }
 
         shop.awaitDrained("out");
-        Services.await().until(() -> stalledRelays(shop).isEmpty());
+        Services.await().until(() -> shop.findings(Finding.Kind.STALLED_RELAY).isEmpty());
         assertThat(shop.admin().stats("out").dead()).isZero();
         assertThat(distinctBodies(broker().read(channel, 1002))).hasSize(1002);
     }
@@ -143,13 +143,6 @@ abstract class RelayContract extends BrokerFixture {
         broker().create(later);
 
         assertThat(distinctBodies(broker().read(later, 1))).containsExactly("\"early\"");
-    }
-
-    private static List<String> stalledRelays(Service service) {
-        return service.context().getBean(QueueHealth.class).findings().stream()
-                .filter(finding -> finding.kind() == Finding.Kind.STALLED_RELAY)
-                .map(Finding::queue)
-                .toList();
     }
 
     private static List<String> rowVersions(TestDatabase database) {

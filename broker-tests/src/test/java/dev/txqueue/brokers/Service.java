@@ -1,8 +1,10 @@
 package dev.txqueue.brokers;
 
 import dev.txqueue.DeadLetter;
+import dev.txqueue.Finding;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
+import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueStats;
 import java.util.List;
 import org.springframework.boot.Banner;
@@ -55,6 +57,18 @@ record Service(ConfigurableApplicationContext context) implements AutoCloseable 
     long unfinished(String queue) {
         QueueStats stats = admin().stats(queue);
         return stats.ready() + stats.scheduled() + stats.blocked() + stats.running();
+    }
+
+    List<Finding> findings(Finding.Kind kind) {
+        return context.getBean(QueueHealth.class).findings().stream()
+                .filter(finding -> finding.kind() == kind)
+                .toList();
+    }
+
+    Finding awaitFinding(Finding.Kind kind) {
+        return Services.await()
+                .until(() -> findings(kind), found -> !found.isEmpty())
+                .get(0);
     }
 
     void awaitDrained(String queue) {

@@ -4,7 +4,6 @@ import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.RecordReader;
 import dev.txqueue.internal.inbox.InboxSettings;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -14,7 +13,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param kafkaTopic Kafka topic to read.
  * @param kafkaGroup Consumer group. By default it is the application's name, a dot and the queue's name.
  * @param rabbitQueue RabbitMQ queue to read.
- * @param idHeader Header that holds the id by which duplicates are dropped.
+ * @param idHeader Header that holds the id by which duplicates are dropped. By default it is txqueue-id, where a relay put it.
  * @param typeHeader Header that holds the type name.
  * @param useCodec Whether payloads are stored through the application's PayloadCodec, or as they came.
  * @param batchSize Most records that are stored in one transaction.
@@ -23,7 +22,7 @@ public record InboxProperties(
         @Nullable String kafkaTopic,
         @Nullable String kafkaGroup,
         @Nullable String rabbitQueue,
-        @DefaultValue(BrokerHeaders.ID) String idHeader,
+        @Nullable String idHeader,
         @DefaultValue(BrokerHeaders.TYPE) String typeHeader,
         @DefaultValue("true") boolean useCodec,
         @DefaultValue("250") int batchSize) {
@@ -35,7 +34,7 @@ public record InboxProperties(
         kafkaTopic = Setting.text(kafkaTopic);
         kafkaGroup = Setting.text(kafkaGroup);
         rabbitQueue = Setting.text(rabbitQueue);
-        idHeader = idHeader.strip();
+        idHeader = Setting.text(idHeader);
         typeHeader = typeHeader.strip();
     }
 
@@ -47,7 +46,7 @@ public record InboxProperties(
                 batchSize,
                 batchSize > 0 && batchSize <= MAX_BATCH,
                 "must be between 1 and " + MAX_BATCH);
-        Callable<RecordReader> connect;
+        RecordReader.Connector connect;
         if (kafkaTopic != null && rabbitQueue == null) {
             connect = clients.kafka(prefix).reader(queue, kafkaTopic, kafkaGroup, batchSize);
         } else if (rabbitQueue != null && kafkaTopic == null && kafkaGroup == null) {

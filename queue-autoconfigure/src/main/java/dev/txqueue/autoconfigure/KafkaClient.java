@@ -18,19 +18,23 @@ record KafkaClient(BrokerClients clients, String setting) {
 
     static final String ADVICE = "Add the dependency spring-boot-starter-kafka.";
 
-    Callable<Publisher> publisher(String queue, String topic, Duration timeout) {
+    Callable<Publisher> publisher(String queue, String topic, Duration timeout, long maxPayload) {
         check(topic);
         Supplier<ProducerFactory<?, ?>> factory = bean(ProducerFactory.class);
         return () -> KafkaPublisher.connect(
-                KafkaSettings.producer(factory.get().getConfigurationProperties(), queue, timeout), topic, timeout);
+                KafkaSettings.producer(factory.get().getConfigurationProperties(), queue, timeout, maxPayload),
+                topic,
+                timeout);
     }
 
-    Callable<RecordReader> reader(String queue, String topic, @Nullable String group, int batchSize) {
+    RecordReader.Connector reader(String queue, String topic, @Nullable String group, int batchSize) {
         check(topic);
         String ownGroup = group != null ? group : defaultGroup(queue);
         Supplier<ConsumerFactory<?, ?>> factory = bean(ConsumerFactory.class);
-        return () -> new KafkaReader(
-                KafkaSettings.consumer(factory.get().getConfigurationProperties(), queue, ownGroup, batchSize), topic);
+        return positions -> new KafkaReader(
+                KafkaSettings.consumer(factory.get().getConfigurationProperties(), queue, ownGroup, batchSize),
+                topic,
+                positions);
     }
 
     /** Whoever shares a group shares the records, so neither the application's group nor the queue's name will do. */

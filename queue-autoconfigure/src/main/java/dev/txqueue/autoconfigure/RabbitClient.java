@@ -2,6 +2,7 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.internal.broker.Publisher;
 import dev.txqueue.internal.broker.RecordReader;
+import dev.txqueue.internal.broker.rabbit.AmqpLimits;
 import dev.txqueue.internal.broker.rabbit.RabbitPublisher;
 import dev.txqueue.internal.broker.rabbit.RabbitReader;
 import java.nio.charset.StandardCharsets;
@@ -10,7 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
 
 /** Connects one relay or inbox through the application's RabbitMQ connection factory. */
 record RabbitClient(BrokerClients clients, String setting) {
@@ -18,23 +19,21 @@ record RabbitClient(BrokerClients clients, String setting) {
     static final String ADVICE =
             "Add the dependency spring-boot-starter-rabbitmq, or spring-boot-starter-amqp before Spring Boot 4.2.";
 
-    private static final int NAME_BYTES = 255;
-
     /** Leaves room for the prefix of the inbox's lock. */
     private static final int QUEUE_BYTES = 240;
 
     Callable<Publisher> publisher(String queue, String exchange, @Nullable String routingKey, Duration timeout) {
-        check("rabbit-exchange", exchange, NAME_BYTES);
-        check("rabbit-routing-key", Objects.requireNonNullElse(routingKey, ""), NAME_BYTES);
-        Supplier<ConnectionFactory> factory = clients.bean(ConnectionFactory.class, setting, ADVICE);
+        check("rabbit-exchange", exchange, AmqpLimits.NAME_BYTES);
+        check("rabbit-routing-key", Objects.requireNonNullElse(routingKey, ""), AmqpLimits.NAME_BYTES);
+        Supplier<AbstractConnectionFactory> factory = clients.bean(AbstractConnectionFactory.class, setting, ADVICE);
         RabbitPublisher.Target target = new RabbitPublisher.Target(exchange, routingKey, queue);
         return () -> RabbitPublisher.connect(factory.get(), target, timeout);
     }
 
-    Callable<RecordReader> reader(String queue, int batchSize) {
+    RecordReader.Connector reader(String queue, int batchSize) {
         check("rabbit-queue", queue, QUEUE_BYTES);
-        Supplier<ConnectionFactory> factory = clients.bean(ConnectionFactory.class, setting, ADVICE);
-        return () -> new RabbitReader(factory.get(), queue, batchSize);
+        Supplier<AbstractConnectionFactory> factory = clients.bean(AbstractConnectionFactory.class, setting, ADVICE);
+        return positions -> new RabbitReader(factory.get(), queue, batchSize, positions);
     }
 
     private void check(String key, String name, int limit) {

@@ -35,19 +35,23 @@ public record RelayProperties(
         rabbitRoutingKey = Setting.text(rabbitRoutingKey);
     }
 
-    RelaySettings settings(String queue, BrokerClients clients) {
+    boolean goesToRabbit() {
+        return rabbitExchange != null || rabbitRoutingKey != null;
+    }
+
+    RelaySettings settings(String queue, BrokerClients clients, long maxPayload) {
         String prefix = "txqueue.relay." + queue;
         Setting.destination(prefix, queue);
         Setting.destination(prefix + ".topic", topic);
         Setting.positive(prefix + ".batch-size", batchSize);
         Setting.positive(prefix + ".confirm-timeout", confirmTimeout);
-        if ((kafkaTopic != null) == (rabbitExchange != null || rabbitRoutingKey != null)) {
+        if ((kafkaTopic != null) == goesToRabbit()) {
             throw new TxQueueSetupException(
                     prefix + " must name one place to send to.",
                     "Set either kafka-topic, or rabbit-exchange or rabbit-routing-key or both.");
         }
         Callable<Publisher> connect = kafkaTopic != null
-                ? clients.kafka(prefix).publisher(queue, kafkaTopic, confirmTimeout)
+                ? clients.kafka(prefix).publisher(queue, kafkaTopic, confirmTimeout, maxPayload)
                 : clients.rabbit(prefix)
                         .publisher(queue, requireNonNullElse(rabbitExchange, ""), rabbitRoutingKey, confirmTimeout);
         return new RelaySettings(queue, topic, batchSize, connect);

@@ -27,7 +27,7 @@ final class KafkaProducerContender implements Contender {
         topic = requireNonNull(setup.properties().get(KafkaBeans.TOPIC));
         Map<String, Object> application =
                 KafkaBeans.settings(requireNonNull(setup.properties().get(KafkaBeans.SERVER)));
-        producer = new KafkaProducer<>(KafkaSettings.producer(application, "orders", Duration.ofSeconds(30)));
+        producer = new KafkaProducer<>(KafkaSettings.producer(application, "orders", Duration.ofSeconds(30), 0));
         producer.partitionsFor(topic);
     }
 

@@ -1,5 +1,6 @@
 package dev.txqueue.internal.broker;
 
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,4 +17,12 @@ public record OutgoingRecord(
         @Nullable String key,
         Map<String, String> headers,
         byte[] body,
-        boolean isJson) {}
+        boolean isJson) {
+
+    /** A new map of all the headers with which it goes there. */
+    public Map<String, String> headersFor(String destination) {
+        Map<String, String> all = new LinkedHashMap<>(headers);
+        all.put(BrokerHeaders.ID_SCOPE, BrokerHeaders.idScope(destination, body));
+        return all;
+    }
+}

@@ -1,7 +1,7 @@
 package dev.txqueue.internal.inbox;
 
+import dev.txqueue.Finding;
 import dev.txqueue.internal.Store;
-import dev.txqueue.internal.broker.IncomingRecord;
 import dev.txqueue.internal.broker.Outage;
 import dev.txqueue.internal.broker.RecordReader;
 import dev.txqueue.internal.loop.Loop;
@@ -9,6 +9,7 @@ import dev.txqueue.internal.message.Content;
 import dev.txqueue.internal.observation.QueueMeters;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.ThrowingConsumer;
 
@@ -22,18 +23,20 @@ final class Inbox {
     private final RecordDecoder decoder;
     private final Store store;
     private final QueueMeters.OfQueue meters;
+    private final InboxPositions positions;
     private final Outage outage;
     private final Loop loop;
     private @Nullable RecordReader reader;
 
     /** Kept through an outage of the database, since giving it back would use up a broker's delivery limit. */
-    private List<IncomingRecord> unstored = List.of();
+    private RecordReader.Batch unstored = RecordReader.Batch.EMPTY;
 
     Inbox(InboxSettings settings, RecordDecoder decoder, Store store, QueueMeters.OfQueue meters) {
         this.settings = settings;
         this.decoder = decoder;
         this.store = store;
         this.meters = meters;
+        this.positions = new InboxPositions(settings.queue());
         this.outage = new Outage("inbox of '" + settings.queue() + "'");
         this.loop = new Loop("inbox-" + settings.queue(), this::step);
     }
@@ -53,18 +56,24 @@ final class Inbox {
         }
     }
 
+    Optional<Finding> finding() {
+        String text = "The inbox of %s cannot read or store its broker's records, and keeps trying"
+                .formatted(settings.queue());
+        return outage.cause().map(cause -> new Finding(Finding.Kind.STALLED_INBOX, settings.queue(), text, cause));
+    }
+
     private long step() {
         try {
             if (unstored.isEmpty()) {
                 useReader(open -> unstored = open.poll(POLL));
             }
             if (!unstored.isEmpty()) {
-                insert(unstored.stream().map(decoder::decode).toList());
-                unstored = List.of();
+                insert(unstored);
+                unstored = RecordReader.Batch.EMPTY;
             }
             useReader(RecordReader::acknowledge);
             outage.succeeded();
-        } catch (Exception e) {
+        } catch (Exception | Error e) {
             outage.failed(e);
         }
         if (loop.isStopped()) {
@@ -73,8 +82,11 @@ final class Inbox {
         return outage.nanosUntilNextTry();
     }
 
-    private void insert(List<RecordDecoder.Decoded> messages) {
+    private void insert(RecordReader.Batch batch) {
+        List<RecordDecoder.Decoded> messages =
+                batch.records().stream().map(decoder::decode).toList();
         store.side().change(session -> {
+            positions.save(session, batch.positions());
             for (RecordDecoder.Decoded message : messages) {
                 List<Content> content = List.of(message.contentAt(session.now()));
                 if (!store.sending()
@@ -88,7 +100,9 @@ final class Inbox {
     }
 
     private void useReader(ThrowingConsumer<RecordReader> use) throws Exception {
-        RecordReader open = reader != null ? reader : settings.connect().call();
+        RecordReader open = reader != null
+                ? reader
+                : settings.connector().connect(() -> store.side().call(positions::read));
         reader = open;
         try {
             use.acceptWithException(open);

@@ -1,12 +1,17 @@
 package dev.txqueue.internal.inbox;
 
 import dev.txqueue.internal.broker.RecordReader;
-import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one queue is filled from.
  *
+ * @param idHeader null for the relay's id
  * @param useCodec whether payloads go through the application's codec, or are stored as they came
  */
 public record InboxSettings(
-        String queue, String idHeader, String typeHeader, boolean useCodec, Callable<RecordReader> connect) {}
+        String queue,
+        @Nullable String idHeader,
+        String typeHeader,
+        boolean useCodec,
+        RecordReader.Connector connector) {}

@@ -1,19 +1,22 @@
 package dev.txqueue.internal.inbox;
 
+import dev.txqueue.Finding;
 import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.worker.Workers;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 
 /** Starts and stops this node's inboxes with its workers. */
-public final class Inboxes implements SmartLifecycle {
+public final class Inboxes implements FindingSource, SmartLifecycle {
 
     private final Supplier<List<Inbox>> fresh;
-    private @Nullable List<Inbox> running;
+    private volatile @Nullable List<Inbox> running;
 
     public Inboxes(List<InboxSettings> inboxes, Engine engine, QueuePolicies policies) {
         fresh = () -> inboxes.stream()
@@ -26,10 +29,16 @@ public final class Inboxes implements SmartLifecycle {
     }
 
     @Override
+    public Stream<Finding> findings() {
+        return Stream.ofNullable(running).flatMap(List::stream).flatMap(inbox -> inbox.finding().stream());
+    }
+
+    @Override
     public synchronized void start() {
         if (running == null) {
-            running = fresh.get();
-            running.forEach(Inbox::start);
+            List<Inbox> starting = fresh.get();
+            starting.forEach(Inbox::start);
+            running = starting;
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.txqueue.internal.inbox;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Limits;
 import dev.txqueue.PayloadCodec;
@@ -68,7 +66,7 @@ final class RecordDecoder {
 
     Decoded decode(IncomingRecord record) {
         Map<String, String> headers = new LinkedHashMap<>(record.headers());
-        String id = requireNonNull(textOr(headers.get(settings.idHeader()), record.id()));
+        String id = record.id(settings.idHeader());
         String type = textOr(headers.get(settings.typeHeader()), record.type());
         Encoded payload = encode(Objects.requireNonNullElse(record.body(), JSON_NULL));
         long size = Math.max(

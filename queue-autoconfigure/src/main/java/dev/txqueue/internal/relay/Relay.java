@@ -133,7 +133,7 @@ final class Relay implements Handler {
         boolean wanted = connector != null && publisher == null;
         if (wanted) {
             connectedAt = System.nanoTime();
-            publisher = opened;
+            publisher = outage.cause().isPresent() ? new SlowStart(opened, settings.batchSize()) : opened;
         }
         return wanted;
     }

@@ -91,7 +91,8 @@ public final class KafkaPublisher implements Publisher {
 
     private ProducerRecord<String, byte[]> record(OutgoingRecord record) {
         ProducerRecord<String, byte[]> sent = new ProducerRecord<>(topic, record.key(), record.body());
-        record.headers().forEach((name, value) -> sent.headers().add(name, value.getBytes(StandardCharsets.UTF_8)));
+        record.headersFor(topic)
+                .forEach((name, value) -> sent.headers().add(name, value.getBytes(StandardCharsets.UTF_8)));
         return sent;
     }
 

@@ -14,6 +14,7 @@ import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.springframework.util.unit.DataSize;
 
 /** The application's Kafka settings, copied without whatever could lose or reorder a message. */
 public final class KafkaSettings {
@@ -21,9 +22,15 @@ public final class KafkaSettings {
     /** The most with which Kafka keeps an idempotent producer's order. */
     private static final int IN_FLIGHT = 5;
 
+    /** Room for a record's key and headers. */
+    private static final long OVERHEAD = DataSize.ofMegabytes(1).toBytes();
+
+    private static final long DEFAULT_BUFFER = DataSize.ofMegabytes(32).toBytes();
+
     private KafkaSettings() {}
 
-    public static Map<String, Object> producer(Map<String, Object> application, String queue, Duration timeout) {
+    public static Map<String, Object> producer(
+            Map<String, Object> application, String queue, Duration timeout, long maxPayload) {
         Map<String, Object> settings = copy(application, "txqueue-relay-" + queue);
         settings.put(ProducerConfig.ACKS_CONFIG, "all");
         settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
@@ -34,6 +41,13 @@ public final class KafkaSettings {
         settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, StringSerializer.class);
         settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        // The client refuses a record that is over either of these. Only the topic's own limit should count.
+        long buffer = Long.parseLong(settings.getOrDefault(ProducerConfig.BUFFER_MEMORY_CONFIG, DEFAULT_BUFFER)
+                .toString()
+                .strip());
+        long largest = Math.max(maxPayload + OVERHEAD, DEFAULT_BUFFER);
+        settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Math.toIntExact(largest));
+        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(buffer, largest));
         // The setting is a class or its name.
         if (String.valueOf(settings.get(ProducerConfig.PARTITIONER_CLASS_CONFIG))
                 .contains(RoundRobinPartitioner.class.getName())) {

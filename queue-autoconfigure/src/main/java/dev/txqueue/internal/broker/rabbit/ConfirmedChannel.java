@@ -16,7 +16,6 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A RabbitMQ channel in confirm mode, which sends one batch at a time. */
@@ -24,30 +23,44 @@ final class ConfirmedChannel {
 
     private static final int PERSISTENT = 2;
 
-    private final Channel channel;
+    private final RabbitConnection connection;
     private final NavigableMap<Long, OutgoingRecord> unanswered = new TreeMap<>();
     private final Set<String> confirmed = new HashSet<>();
     private final Map<String, String> returned = new HashMap<>();
+    private volatile @Nullable Channel channel;
+    private @Nullable Exception failure;
+    private boolean writing;
     private boolean rejected;
-    private long answeredAt;
+    private long progressAt;
 
-    ConfirmedChannel(Channel channel) throws IOException {
-        this.channel = channel;
-        channel.addConfirmListener((tag, more) -> answer(tag, more, true), (tag, more) -> answer(tag, more, false));
-        channel.addReturnListener(this::noteReturn);
-        channel.addShutdownListener(cause -> answer(0, false, false));
-        channel.confirmSelect();
+    ConfirmedChannel(RabbitConnection connection) {
+        this.connection = connection;
     }
 
     /** Returns once the broker has confirmed all the records. After an exception the channel must be discarded. */
-    void send(List<OutgoingRecord> records, RabbitPublisher.Target target, Duration timeout)
-            throws IOException, TimeoutException, InterruptedException {
-        reset();
-        for (OutgoingRecord record : records) {
-            expect(channel.getNextPublishSeqNo(), record);
-            channel.basicPublish(target.exchange(), target.routingKey(record), true, properties(record), record.body());
+    synchronized void send(List<OutgoingRecord> records, RabbitPublisher.Target target, Duration timeout)
+            throws Exception {
+        confirmed.clear();
+        returned.clear();
+        writing = true;
+        progressAt = System.nanoTime();
+        connection.inBackground(() -> write(records, target));
+        while (failure == null && (writing || !unanswered.isEmpty())) {
+            long patience = progressAt + timeout.toNanos() - System.nanoTime();
+            if (patience <= 0) {
+                String alarm = connection.whyBlocked();
+                throw alarm == null
+                        ? PublishFailures.silence(timeout)
+                        : new IOException("RabbitMQ blocks publishers: " + alarm);
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, patience);
         }
-        awaitAnswers(timeout);
+        if (failure != null) {
+            throw failure;
+        }
+        if (rejected) {
+            throw new IOException("RabbitMQ rejected messages, as it does when a queue is full or down");
+        }
     }
 
     synchronized boolean isConfirmed(OutgoingRecord record) {
@@ -60,11 +73,49 @@ final class ConfirmedChannel {
     }
 
     void discard() {
-        RabbitChannels.discard(channel);
+        fail(new IOException("The channel was discarded"));
+        Channel open = channel;
+        if (open != null) {
+            connection.inBackground(() -> {
+                try {
+                    open.abort();
+                } catch (IOException | RuntimeException ignored) {
+                    // It is closed either way.
+                }
+            });
+        }
     }
 
-    private static AMQP.BasicProperties properties(OutgoingRecord record) {
-        Map<String, Object> headers = new HashMap<>(record.headers());
+    private void write(List<OutgoingRecord> records, RabbitPublisher.Target target) {
+        try {
+            Channel open = channel != null ? channel : open();
+            for (OutgoingRecord record : records) {
+                if (!expect(open.getNextPublishSeqNo(), record)) {
+                    return;
+                }
+                String routingKey = target.routingKey(record);
+                AMQP.BasicProperties properties =
+                        properties(record, RabbitPublisher.destination(target.exchange(), routingKey));
+                open.basicPublish(target.exchange(), routingKey, true, properties, record.body());
+            }
+            written();
+        } catch (IOException | RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    private Channel open() throws IOException {
+        Channel opened = connection.openChannel();
+        channel = opened;
+        opened.addConfirmListener((tag, more) -> answer(tag, more, true), (tag, more) -> answer(tag, more, false));
+        opened.addReturnListener(this::noteReturn);
+        opened.addShutdownListener(cause -> fail(new IOException(cause)));
+        opened.confirmSelect();
+        return opened;
+    }
+
+    private static AMQP.BasicProperties properties(OutgoingRecord record, String destination) {
+        Map<String, Object> headers = new HashMap<>(record.headersFor(destination));
         if (record.key() != null) {
             headers.put(BrokerHeaders.KEY, record.key());
         }
@@ -77,13 +128,21 @@ final class ConfirmedChannel {
                 .build();
     }
 
-    private synchronized void reset() {
-        confirmed.clear();
-        returned.clear();
+    /** Returns whether the batch is still wanted. */
+    private synchronized boolean expect(long tag, OutgoingRecord record) {
+        unanswered.put(tag, record);
+        progressAt = System.nanoTime();
+        return failure == null;
     }
 
-    private synchronized void expect(long tag, OutgoingRecord record) {
-        unanswered.put(tag, record);
+    private synchronized void written() {
+        writing = false;
+        notifyAll();
+    }
+
+    private synchronized void fail(Exception cause) {
+        failure = failure != null ? failure : cause;
+        notifyAll();
     }
 
     private synchronized void noteReturn(Return notice) {
@@ -100,27 +159,9 @@ final class ConfirmedChannel {
         }
         rejected |= !taken;
         answered.clear();
-        answeredAt = System.nanoTime();
-        if (unanswered.isEmpty() || !channel.isOpen()) {
+        progressAt = System.nanoTime();
+        if (!writing && unanswered.isEmpty()) {
             notifyAll();
-        }
-    }
-
-    private synchronized void awaitAnswers(Duration timeout)
-            throws IOException, TimeoutException, InterruptedException {
-        answeredAt = System.nanoTime();
-        while (!unanswered.isEmpty() && channel.isOpen()) {
-            long patience = answeredAt + timeout.toNanos() - System.nanoTime();
-            if (patience <= 0) {
-                throw PublishFailures.silence(timeout);
-            }
-            TimeUnit.NANOSECONDS.timedWait(this, patience);
-        }
-        if (!channel.isOpen()) {
-            throw new IOException(channel.getCloseReason());
-        }
-        if (rejected) {
-            throw new IOException("RabbitMQ rejected messages, as it does when a queue is full or down");
         }
     }
 }

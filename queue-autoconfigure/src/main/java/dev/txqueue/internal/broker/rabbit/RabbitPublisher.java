@@ -4,7 +4,6 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import dev.txqueue.DeadLetterException;
 import dev.txqueue.internal.broker.OutgoingRecord;
-import dev.txqueue.internal.broker.PublishFailures;
 import dev.txqueue.internal.broker.Publisher;
 import dev.txqueue.internal.delivery.UnavailableException;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.AmqpException;
-import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Sends to one RabbitMQ exchange, with a channel for each batch that is under way. */
@@ -37,69 +36,62 @@ public final class RabbitPublisher implements Publisher {
         }
     }
 
-    private final RabbitChannels channels;
+    private final RabbitConnection connection;
     private final Target target;
     private final Duration timeout;
     private final Queue<ConfirmedChannel> idle = new ConcurrentLinkedQueue<>();
-    private volatile boolean closed;
 
-    private RabbitPublisher(RabbitChannels channels, Target target, Duration timeout) {
-        this.channels = channels;
+    private RabbitPublisher(RabbitConnection connection, Target target, Duration timeout) {
+        this.connection = connection;
         this.target = target;
         this.timeout = timeout;
     }
 
     /** Throws unless the broker answers and has the exchange. */
-    public static Publisher connect(ConnectionFactory factory, Target target, Duration timeout)
+    public static Publisher connect(AbstractConnectionFactory factory, Target target, Duration timeout)
             throws IOException, TimeoutException {
-        // A broker that is short of memory blocks the connections that publish, and so any consumers on them.
-        RabbitChannels channels =
-                new RabbitChannels(Objects.requireNonNullElse(factory.getPublisherConnectionFactory(), factory));
-        try (Channel channel = channels.open()) {
+        RabbitConnection connection = new RabbitConnection(factory, "txqueue-relay-" + target.queue());
+        try (Channel channel = connection.openChannel()) {
             if (!target.exchange().isEmpty()) {
                 channel.exchangeDeclarePassive(target.exchange());
             }
         } catch (IOException | TimeoutException | RuntimeException e) {
-            channels.close();
+            connection.close();
             throw e;
         }
-        return new RabbitPublisher(channels, target, timeout);
+        return new RabbitPublisher(connection, target, timeout);
+    }
+
+    /** Where a message was sent, as its consumer sees it too. */
+    static String destination(String exchange, String routingKey) {
+        return exchange + "\n" + routingKey;
     }
 
     @Override
     public Map<Integer, Throwable> publish(List<OutgoingRecord> records) {
-        ConfirmedChannel channel = idle.poll();
-        try {
-            channel = channel != null ? channel : new ConfirmedChannel(channels.open());
-        } catch (IOException | RuntimeException e) {
-            return PublishFailures.all(records.size(), e);
-        }
+        ConfirmedChannel channel = Objects.requireNonNullElseGet(idle.poll(), () -> new ConfirmedChannel(connection));
         try {
             channel.send(records, target, timeout);
-        } catch (IOException | TimeoutException | InterruptedException | RuntimeException e) {
+        } catch (Exception e) {
             channel.discard();
             return afterFailure(records, channel, e);
         }
         Map<Integer, Throwable> failures = unroutable(records, channel);
         idle.add(channel);
-        if (closed) {
-            discardIdle();
-        }
+
         return failures;
     }
 
     @Override
     public void close() {
-        closed = true;
-        discardIdle();
-        channels.close();
+        connection.close();
     }
 
     private Map<Integer, Throwable> afterFailure(
             List<OutgoingRecord> records, ConfirmedChannel channel, Exception error) {
         // The client throws for a header that does not fit the protocol.
         boolean refused = error instanceof IllegalArgumentException
-                || RabbitChannels.replyCode(error) == AMQP.PRECONDITION_FAILED;
+                || RabbitConnection.replyCode(error) == AMQP.PRECONDITION_FAILED;
         if (refused && records.size() == 1) {
             String why = NestedExceptionUtils.getMostSpecificCause(error).getMessage();
             return Map.of(0, new DeadLetterException("RabbitMQ refused the message: " + why, error));
@@ -133,11 +125,5 @@ public final class RabbitPublisher implements Publisher {
             }
         }
         return failures;
-    }
-
-    private void discardIdle() {
-        for (ConfirmedChannel channel = idle.poll(); channel != null; channel = idle.poll()) {
-            channel.discard();
-        }
     }
 }

@@ -1,0 +1,2 @@
+-- name: inbox-positions
+SELECT source, reached FROM ${t}inbox_position WHERE queue = :queue
