@@ -41,6 +41,7 @@ import org.springframework.util.function.SingletonSupplier;
     StoreConfiguration.class,
     PayloadConfiguration.class,
     ListenerConfiguration.class,
+    EventConfiguration.class,
     WorkerConfiguration.class,
     BrokerConfiguration.class,
     ObservationConfiguration.class,
