@@ -1,42 +1,35 @@
 package dev.txqueue;
 
+import dev.txqueue.internal.json.RoundTrip;
+import dev.txqueue.internal.json.StorageMapper;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.StreamReadFeature;
-import tools.jackson.core.json.JsonWriteFeature;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.ObjectWriter;
-import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * The default codec, which a custom one can wrap. A {@code byte[]} is stored and returned as it is. A {@code String}
- * parameter gets the string that was sent, or the JSON text of anything else.
+ * parameter gets the string that was sent, or the JSON text of anything else. It refuses to write a value that
+ * would not come back as it is.
  */
 public final class JsonPayloadCodec implements PayloadCodec {
 
     public static final String NAME = "json";
 
-    private final ObjectWriter writer;
-    private final ObjectReader reader;
+    private final JsonMapper mapper;
+    private final RoundTrip roundTrip;
     private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
     /** Uses the mapper's modules and settings without changing it. */
     public JsonPayloadCodec(JsonMapper mapper) {
-        // Escaped surrogates survive even when they are unpaired.
-        this.writer = mapper.writer()
-                .without(SerializationFeature.INDENT_OUTPUT)
-                .without(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8);
-        // A newer node may add fields, and errors must not quote the payload.
-        this.reader = mapper.reader()
-                .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-                .without(StreamReadFeature.INCLUDE_SOURCE_IN_LOCATION);
+        this.mapper = StorageMapper.from(mapper);
+        this.roundTrip = new RoundTrip(this.mapper);
     }
 
     @Override
@@ -46,7 +39,16 @@ public final class JsonPayloadCodec implements PayloadCodec {
 
     @Override
     public byte[] encode(Object payload) {
-        return payload instanceof byte[] bytes ? bytes : readable(writer.writeValueAsBytes(payload));
+        if (payload instanceof byte[] bytes) {
+            return bytes;
+        }
+        try {
+            byte[] json = readable(mapper.writeValueAsBytes(payload));
+            roundTrip.check(payload, json);
+            return json;
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
     }
 
     @Override
@@ -57,15 +59,14 @@ public final class JsonPayloadCodec implements PayloadCodec {
         if (type == String.class && (bytes.length == 0 || bytes[0] != '"')) {
             return new String(bytes, StandardCharsets.UTF_8);
         }
-        return readers.computeIfAbsent(
-                        type, wanted -> reader.forType(reader.typeFactory().constructType(wanted)))
+        return readers.computeIfAbsent(type, wanted -> mapper.readerFor(mapper.constructType(wanted)))
                 .readValue(bytes);
     }
 
     /** Jackson writes what it will not read: a very long key or number, or a key with half of a surrogate pair. */
     private byte[] readable(byte[] json) {
         if (json.length > StreamReadConstraints.DEFAULT_MAX_NUM_LEN || hasEscape(json)) {
-            try (JsonParser parser = reader.createParser(json)) {
+            try (JsonParser parser = mapper.createParser(json)) {
                 parser.nextToken();
                 parser.skipChildren();
             }

@@ -11,6 +11,7 @@ import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.validation.annotation.ValidationAnnotationUtils;
 import tools.jackson.databind.DeserializationConfig;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.json.JsonMapper;
@@ -42,6 +44,7 @@ final class PayloadReader {
     private final Class<?> declaredClass;
     private final Type declared;
     private final Map<String, Class<?>> classesByName = new LinkedHashMap<>();
+    private final Map<Class<?>, Type> specialized = new HashMap<>();
     private final Consumer<Object> validation;
 
     PayloadReader(
@@ -59,6 +62,15 @@ final class PayloadReader {
         validation = validation(listener, parameter.getParameter(), beans);
         if (!takesAnything()) {
             addWithSubtypes(listener, declaredClass, mapper, new HashSet<>());
+        }
+        for (Class<?> subtype : classesByName.values()) {
+            if (type.hasGenerics() && subtype.getTypeParameters().length > 0) {
+                JavaType parent = mapper.constructType(declared);
+                specialized.put(
+                        subtype,
+                        reflective(mapper.getTypeFactory().constructSpecializedType(parent, subtype))
+                                .getType());
+            }
         }
         if (classesByName.isEmpty() && PayloadType.of(declaredClass).name() != null) {
             throw listener.refused(
@@ -84,7 +96,7 @@ final class PayloadReader {
 
     Object read(@Nullable String typeName, Encoded payload) {
         Class<?> named = typeName == null ? null : classesByName.get(typeName);
-        Type target = named == null || declares(named) ? declared : named;
+        Type target = named == null || declares(named) ? declared : specialized.getOrDefault(named, named);
         Object value;
         try {
             value = codecs.decode(payload, target);
@@ -116,6 +128,17 @@ final class PayloadReader {
         if (!type.isEnum() && !type.isPrimitive() && PayloadType.of(type).name() != null) {
             subtypes(type, mapper).forEach(subtype -> addWithSubtypes(listener, subtype, mapper, seen));
         }
+    }
+
+    /** A codec need not know Jackson's types. */
+    private static ResolvableType reflective(JavaType type) {
+        return type.getBindings().isEmpty()
+                ? ResolvableType.forClass(type.getRawClass())
+                : ResolvableType.forClassWithGenerics(
+                        type.getRawClass(),
+                        type.getBindings().getTypeParameters().stream()
+                                .map(PayloadReader::reflective)
+                                .toArray(ResolvableType[]::new));
     }
 
     private static Stream<Class<?>> subtypes(Class<?> type, JsonMapper mapper) {
