@@ -5,6 +5,7 @@ import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.observation.DepthSampler;
 import dev.txqueue.internal.observation.Monitor;
 import dev.txqueue.internal.observation.NoSecondTimers;
+import dev.txqueue.internal.observation.PublishedMeters;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.worker.Workers;
@@ -25,25 +26,32 @@ import org.springframework.util.function.SingletonSupplier;
 class ObservationConfiguration {
 
     @Bean
-    QueueMeters txQueueMeters() {
-        return new QueueMeters();
+    PublishedMeters txQueuePublishedMeters() {
+        return new PublishedMeters();
+    }
+
+    @Bean
+    QueueMeters txQueueMeters(PublishedMeters published) {
+        return new QueueMeters(published);
     }
 
     /** Asking for the registry any earlier would create it before its own customizers. */
     @Bean
-    SmartInitializingSingleton txQueueMeterPublisher(QueueMeters meters, ObjectProvider<MeterRegistry> registry) {
+    SmartInitializingSingleton txQueueMeterPublisher(PublishedMeters meters, ObjectProvider<MeterRegistry> registry) {
         return () -> registry.ifUnique(meters::publishTo);
     }
 
     @Bean
-    DepthSampler txQueueDepthSampler(Store store, QueueMeters meters, TxQueueProperties properties) {
-        return new DepthSampler(store, meters, properties.metrics().sampleInterval());
+    DepthSampler txQueueDepthSampler(
+            Store store, QueueMeters meters, PublishedMeters published, TxQueueProperties properties) {
+        return new DepthSampler(store, meters, published, properties.metrics().sampleInterval());
     }
 
     @Bean
     Monitor txQueueMonitor(
             Store store,
             QueueMeters meters,
+            PublishedMeters published,
             DepthSampler sampler,
             ObjectProvider<Workers> provider,
             ObjectProvider<FindingSource> sources,
@@ -61,7 +69,10 @@ class ObservationConfiguration {
                 () -> workers.get().stream().flatMap(it -> it.status().stream()).toList(),
                 () -> parts.get().stream().flatMap(FindingSource::findings),
                 Workers.PHASE);
-        return new Monitor(store, meters, sampler, watched, properties.metrics().sampleInterval());
+        Monitor monitor = new Monitor(
+                store, meters, sampler, watched, properties.metrics().sampleInterval());
+        monitor.addGauges(published);
+        return monitor;
     }
 
     @Bean

@@ -5,8 +5,7 @@ import dev.txqueue.QueueSummary;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +15,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.ToDoubleFunction;
+import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.QueryTimeoutException;
@@ -35,21 +35,25 @@ public final class DepthSampler {
             "blocked", QueueStats::blocked,
             "running", QueueStats::running,
             "dead", QueueStats::dead);
+    private static final Map<String, Function<QueueStats, Duration>> AGES =
+            Map.of("ready", QueueStats::oldestReadyAge, "running", QueueStats::oldestRunningAge);
 
     /** @param changes how many changes operators had made on this node before it */
     record Sample(Depths depths, long takenAt, long cost, long changes) {}
 
     private final Store store;
     private final QueueMeters meters;
+    private final PublishedMeters published;
     private final long interval;
     private final Set<String> gauged = new HashSet<>();
     private final ReentrantLock sampling = new ReentrantLock();
     private final AtomicLong changes = new AtomicLong();
     private volatile @Nullable Sample sample;
 
-    public DepthSampler(Store store, QueueMeters meters, Duration interval) {
+    public DepthSampler(Store store, QueueMeters meters, PublishedMeters published, Duration interval) {
         this.store = store;
         this.meters = meters;
+        this.published = published;
         this.interval = interval.toNanos();
     }
 
@@ -121,30 +125,25 @@ public final class DepthSampler {
         if (gauged.size() >= MAX_QUEUES || !gauged.add(queue)) {
             return;
         }
-        STATES.forEach((state, count) -> Gauge.builder(
-                        "txqueue.depth", this, gauge(depths -> count.applyAsLong(depths.of(queue))))
-                .description("Messages in the whole cluster, counted up to " + QueueSummary.CAP)
-                .tags("queue", queue, "state", state)
-                .register(meters.registry()));
-        Gauge.builder("txqueue.paused", this, gauge(depths -> depths.paused().contains(queue) ? 1 : 0))
-                .description("1 while the queue is paused")
-                .tag("queue", queue)
-                .register(meters.registry());
-        addAge(queue, "ready", depths -> depths.of(queue).oldestReadyAge().toMillis());
-        addAge(queue, "running", depths -> depths.of(queue).oldestRunningAge().toMillis());
+        Tags tags = Tags.of("queue", queue);
+        STATES.forEach((state, count) -> published.gauge(
+                "txqueue.depth",
+                "Messages in the whole cluster, counted up to " + QueueSummary.CAP,
+                tags.and("state", state),
+                reading(depths -> count.applyAsLong(depths.of(queue)))));
+        AGES.forEach((state, age) -> published.timeGauge(
+                "txqueue.oldest.age",
+                "How long the oldest message has been in this state",
+                tags.and("state", state),
+                reading(depths -> age.apply(depths.of(queue)).toMillis())));
+        published.gauge(
+                "txqueue.paused",
+                "1 while the queue is paused",
+                tags,
+                reading(depths -> depths.paused().contains(queue) ? 1 : 0));
     }
 
-    private void addAge(String queue, String state, ToLongFunction<Depths> millis) {
-        TimeGauge.builder("txqueue.oldest.age", this, TimeUnit.MILLISECONDS, gauge(millis))
-                .description("How long the oldest message has been in this state")
-                .tags("queue", queue, "state", state)
-                .register(meters.registry());
-    }
-
-    /** It must not capture the sampler: a registry can outlive its application, and holds only the sampler weakly. */
-    private static ToDoubleFunction<DepthSampler> gauge(ToLongFunction<Depths> value) {
-        return sampler -> sampler.latest()
-                .map(depths -> (double) value.applyAsLong(depths))
-                .orElse(Double.NaN);
+    private DoubleSupplier reading(ToLongFunction<Depths> value) {
+        return () -> latest().map(depths -> (double) value.applyAsLong(depths)).orElse(Double.NaN);
     }
 }

@@ -7,7 +7,7 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.store.admin.Heartbeats;
-import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -35,7 +35,6 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     public record Watched(
             Supplier<List<String>> queues, Supplier<List<Loop.Status>> loops, FindingSource parts, int phase) {}
 
-    private final QueueMeters meters;
     private final DepthSampler sampler;
     private final Watched workers;
     private final long interval;
@@ -44,11 +43,10 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     private final ClusterChecks checkup;
     private volatile List<Finding> inCluster = List.of();
     private volatile @Nullable Run run;
-    private boolean gauged;
 
     public Monitor(Store store, QueueMeters meters, DepthSampler sampler, Watched workers, Duration interval) {
         Duration beat = Collections.min(List.of(interval, Heartbeats.INTERVAL));
-        this.meters = meters;
+
         this.sampler = sampler;
         this.workers = workers;
         this.interval = interval.toNanos();
@@ -73,10 +71,7 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
 
     @Override
     public synchronized void start() {
-        if (!gauged) {
-            gauged = true;
-            addGauges();
-        }
+
         if (run == null) {
             Run next = new Run();
             run = next;
@@ -105,18 +100,14 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
         return workers.phase() - 2;
     }
 
-    /** Not before the start: Micrometer warns of meters that come before the application's registry. */
-    private void addGauges() {
+    /** Counts the findings of each kind in a gauge. */
+    public void addGauges(PublishedMeters published) {
         for (Kind kind : Kind.values()) {
-            Gauge.builder(
-                            "txqueue.findings",
-                            this,
-                            monitor -> monitor.findings().stream()
-                                    .filter(it -> it.kind() == kind)
-                                    .count())
-                    .description("What this node's health check has found")
-                    .tag("kind", kind.name().toLowerCase(Locale.ROOT))
-                    .register(meters.registry());
+            published.gauge(
+                    "txqueue.findings",
+                    "What this node's health check has found",
+                    Tags.of("kind", kind.name().toLowerCase(Locale.ROOT)),
+                    () -> findings().stream().filter(it -> it.kind() == kind).count());
         }
     }
 

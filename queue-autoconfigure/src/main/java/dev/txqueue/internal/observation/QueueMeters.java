@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.Limits;
 import dev.txqueue.internal.store.admin.Heartbeats.Counts;
 import dev.txqueue.observation.Outcome;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
@@ -16,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
 
 /** What this node has sent and handled. It counts from the start, before the application's registry exists. */
 public final class QueueMeters {
@@ -25,11 +23,11 @@ public final class QueueMeters {
 
     private static final String OTHER_QUEUES = Limits.RESERVED_PREFIX + "other";
 
-    private final CompositeMeterRegistry registry = new CompositeMeterRegistry();
+    private final PublishedMeters published;
     private final Map<String, OfQueue> queues = new ConcurrentHashMap<>();
 
-    public void publishTo(MeterRegistry application) {
-        registry.add(application);
+    public QueueMeters(PublishedMeters published) {
+        this.published = published;
     }
 
     public OfQueue of(String queue) {
@@ -44,38 +42,28 @@ public final class QueueMeters {
         return Collections.unmodifiableSet(queues.keySet());
     }
 
-    MeterRegistry registry() {
-        return registry;
-    }
-
     /** The meters of one queue. */
     public final class OfQueue {
 
         private final LongAdder sent = new LongAdder();
         private final Map<Outcome, LongAdder> handled = new EnumMap<>(Outcome.class);
-        private final Timer handlerTime;
-        private final Timer waitTime;
+        private final LongConsumer handlerTime;
+        private final LongConsumer waitTime;
 
         private OfQueue(String queue) {
-            FunctionCounter.builder("txqueue.sent", sent, LongAdder::sum)
-                    .description("Messages whose send has committed")
-                    .tag("queue", queue)
-                    .register(registry);
+            Tags tags = Tags.of("queue", queue);
+            published.counter("txqueue.sent", "Messages whose send has committed", tags, sent::sum);
             for (Outcome outcome : Outcome.values()) {
                 handled.put(outcome, new LongAdder());
-                FunctionCounter.builder("txqueue.handled", counter(outcome), LongAdder::sum)
-                        .description("Messages whose outcome is in the database")
-                        .tags("queue", queue, "outcome", outcome.tag())
-                        .register(registry);
+                published.counter(
+                        "txqueue.handled",
+                        "Messages whose outcome is in the database",
+                        tags.and("outcome", outcome.tag()),
+                        counter(outcome)::sum);
             }
-            handlerTime = Timer.builder("txqueue.handler.time")
-                    .description("How long each call of a listener took")
-                    .tag("queue", queue)
-                    .register(registry);
-            waitTime = Timer.builder("txqueue.wait.time")
-                    .description("How long each message was due before its listener started")
-                    .tag("queue", queue)
-                    .register(registry);
+            handlerTime = published.timer("txqueue.handler.time", "How long each call of a listener took", tags);
+            waitTime = published.timer(
+                    "txqueue.wait.time", "How long each message was due before its listener started", tags);
         }
 
         public void sent(long messages) {
@@ -95,11 +83,11 @@ public final class QueueMeters {
         }
 
         public void handlerTook(long nanos) {
-            handlerTime.record(nanos, TimeUnit.NANOSECONDS);
+            handlerTime.accept(nanos);
         }
 
         public void waited(long micros) {
-            waitTime.record(Math.max(0, micros), TimeUnit.MICROSECONDS);
+            waitTime.accept(TimeUnit.MICROSECONDS.toNanos(Math.max(0, micros)));
         }
 
         private LongAdder counter(Outcome outcome) {
