@@ -2,7 +2,9 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.loop.FindingSource;
+import dev.txqueue.internal.observation.ClusterChecks;
 import dev.txqueue.internal.observation.DepthSampler;
+import dev.txqueue.internal.observation.Heartbeat;
 import dev.txqueue.internal.observation.Monitor;
 import dev.txqueue.internal.observation.NoSecondTimers;
 import dev.txqueue.internal.observation.PublishedMeters;
@@ -13,6 +15,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
@@ -44,7 +47,13 @@ class ObservationConfiguration {
     @Bean
     DepthSampler txQueueDepthSampler(
             Store store, QueueMeters meters, PublishedMeters published, TxQueueProperties properties) {
-        return new DepthSampler(store, meters, published, properties.metrics().sampleInterval());
+        return new DepthSampler(
+                store.side(),
+                store.inspection(),
+                store.throttle(),
+                meters,
+                published,
+                properties.metrics().sampleInterval());
     }
 
     @Bean
@@ -61,16 +70,23 @@ class ObservationConfiguration {
                 SingletonSupplier.of(() -> provider.stream().toList())::obtain;
         Supplier<List<FindingSource>> parts =
                 SingletonSupplier.of(() -> sources.stream().toList())::obtain;
-        Monitor.Watched watched = new Monitor.Watched(
+        Duration interval = properties.metrics().sampleInterval();
+        Heartbeat heartbeat = new Heartbeat(
+                store.side(),
+                store.heartbeats(),
+                meters,
+                interval,
                 () -> workers.get().stream()
                         .flatMap(it -> it.queues().stream())
                         .sorted()
-                        .toList(),
+                        .toList());
+        ClusterChecks checks = new ClusterChecks(
+                store.side(), store.inspection(), store.heartbeats(), store.subscriptions(), interval);
+        Monitor.Watched watched = new Monitor.Watched(
                 () -> workers.get().stream().flatMap(it -> it.status().stream()).toList(),
                 () -> parts.get().stream().flatMap(FindingSource::findings),
                 Workers.PHASE);
-        Monitor monitor = new Monitor(
-                store, meters, sampler, watched, properties.metrics().sampleInterval());
+        Monitor monitor = new Monitor(heartbeat, sampler, checks, watched, interval);
         monitor.addGauges(published);
         return monitor;
     }

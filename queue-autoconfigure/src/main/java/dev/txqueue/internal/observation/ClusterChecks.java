@@ -4,8 +4,11 @@ import dev.txqueue.Finding;
 import dev.txqueue.Finding.Kind;
 import dev.txqueue.NodeSummary;
 import dev.txqueue.Subscription;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.store.Subscriptions;
+import dev.txqueue.internal.store.admin.Heartbeats;
+import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.Inspection.Hold;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,28 +20,39 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Looks for what is wrong in the cluster. Where all queues are empty, most rounds run no statement. */
-final class ClusterChecks {
+public final class ClusterChecks {
 
     private static final int MAX_OF_A_KIND = 20;
     private static final int ROUNDS_BETWEEN_SLOW_CHECKS = 6;
 
-    private final Store store;
+    private final Sessions side;
+    private final Inspection inspection;
+    private final Heartbeats heartbeats;
+    private final Subscriptions subscriptions;
     private final Duration unservedAge;
     private final Duration transactionAge;
     private List<Finding> slowFindings = List.of();
     private long rounds;
 
-    ClusterChecks(Store store, Duration interval) {
-        this.store = store;
+    public ClusterChecks(
+            Sessions side,
+            Inspection inspection,
+            Heartbeats heartbeats,
+            Subscriptions subscriptions,
+            Duration sampleInterval) {
+        Duration interval = Heartbeat.interval(sampleInterval);
+        this.side = side;
+        this.inspection = inspection;
+        this.heartbeats = heartbeats;
+        this.subscriptions = subscriptions;
         this.unservedAge = interval.multipliedBy(3);
         this.transactionAge = interval.multipliedBy(30);
     }
 
     synchronized List<Finding> run(Depths depths) {
         if (rounds++ % ROUNDS_BETWEEN_SLOW_CHECKS == 0) {
-            slowFindings = store.side()
-                    .call(session -> Stream.concat(abandonedSubscriptions(session), oldTransaction(session))
-                            .toList());
+            slowFindings = side.call(session -> Stream.concat(abandonedSubscriptions(session), oldTransaction(session))
+                    .toList());
         }
         List<Finding> findings = new ArrayList<>(unserved(depths));
         findings.addAll(heldKeys(depths));
@@ -56,7 +70,7 @@ final class ClusterChecks {
         if (lying.isEmpty()) {
             return List.of();
         }
-        Set<String> served = store.side().call(store.heartbeats()::liveNodes).stream()
+        Set<String> served = side.call(heartbeats::liveNodes).stream()
                 .map(NodeSummary::queues)
                 .flatMap(List::stream)
                 .collect(Collectors.toSet());
@@ -79,7 +93,7 @@ final class ClusterChecks {
         if (letters.isEmpty()) {
             return List.of();
         }
-        List<Hold> holds = store.side().transact(session -> store.inspection().holds(session, letters, 2));
+        List<Hold> holds = side.transact(session -> inspection.holds(session, letters, 2));
         return holds.stream()
                 .collect(Collectors.groupingBy(Hold::queue, TreeMap::new, Collectors.toList()))
                 .values()
@@ -103,7 +117,7 @@ final class ClusterChecks {
     }
 
     private Stream<Finding> abandonedSubscriptions(Session session) {
-        return store.subscriptions().list(session).stream()
+        return subscriptions.list(session).stream()
                 .filter(Subscription::abandoned)
                 .limit(MAX_OF_A_KIND)
                 .map(it -> new Finding(
@@ -114,7 +128,7 @@ final class ClusterChecks {
     }
 
     private Stream<Finding> oldTransaction(Session session) {
-        return store.inspection().vacuumBlocker(session, transactionAge).stream()
+        return inspection.vacuumBlocker(session, transactionAge).stream()
                 .map(holder -> new Finding(
                         Kind.OLD_TRANSACTION, null, holder + ", holds back vacuum. The tables grow until it ends."));
     }

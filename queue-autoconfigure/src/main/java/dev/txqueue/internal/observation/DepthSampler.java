@@ -2,9 +2,10 @@ package dev.txqueue.internal.observation;
 
 import dev.txqueue.QueueStats;
 import dev.txqueue.QueueSummary;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.store.admin.Inspection;
+import dev.txqueue.internal.store.lease.Throttle;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.HashSet;
@@ -41,7 +42,9 @@ public final class DepthSampler {
     /** @param changes how many changes operators had made on this node before it */
     record Sample(Depths depths, long takenAt, long cost, long changes) {}
 
-    private final Store store;
+    private final Sessions side;
+    private final Inspection inspection;
+    private final Throttle throttle;
     private final QueueMeters meters;
     private final PublishedMeters published;
     private final long interval;
@@ -50,8 +53,16 @@ public final class DepthSampler {
     private final AtomicLong changes = new AtomicLong();
     private volatile @Nullable Sample sample;
 
-    public DepthSampler(Store store, QueueMeters meters, PublishedMeters published, Duration interval) {
-        this.store = store;
+    public DepthSampler(
+            Sessions side,
+            Inspection inspection,
+            Throttle throttle,
+            QueueMeters meters,
+            PublishedMeters published,
+            Duration interval) {
+        this.side = side;
+        this.inspection = inspection;
+        this.throttle = throttle;
         this.meters = meters;
         this.published = published;
         this.interval = interval.toNanos();
@@ -84,7 +95,7 @@ public final class DepthSampler {
         try {
             List.copyOf(meters.queues()).forEach(this::addGauges);
             long changesBefore = changes.get();
-            next = store.side().transact(session -> read(session, changesBefore));
+            next = side.transact(session -> read(session, changesBefore));
             next.depths().stats().keySet().forEach(this::addGauges);
             next.depths().paused().forEach(this::addGauges);
             return next;
@@ -101,11 +112,11 @@ public final class DepthSampler {
 
     private Sample read(Session session, long changesBefore) {
         long start = System.nanoTime();
-        List<String> queues = store.inspection().queuesWithMessages(session).stream()
+        List<String> queues = inspection.queuesWithMessages(session).stream()
                 .limit(MAX_QUEUES)
                 .toList();
-        Map<String, QueueStats> stats = store.inspection().stats(session, queues, QueueSummary.CAP);
-        Depths depths = new Depths(stats, store.throttle().pauses(session).keySet());
+        Map<String, QueueStats> stats = inspection.stats(session, queues, QueueSummary.CAP);
+        Depths depths = new Depths(stats, throttle.pauses(session).keySet());
         long end = System.nanoTime();
         return new Sample(depths, end, end - start, changesBefore);
     }

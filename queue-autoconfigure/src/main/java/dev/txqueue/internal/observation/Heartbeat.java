@@ -2,11 +2,13 @@ package dev.txqueue.internal.observation;
 
 import static dev.txqueue.internal.store.admin.Heartbeats.STEP;
 
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Heartbeats.Counts;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,7 @@ import org.springframework.dao.DataAccessException;
  * Tells the cluster that this node is alive and what it has done. An idle node writes one row now and then, which also
  * shows whether the database takes writes.
  */
-final class Heartbeat {
+public final class Heartbeat {
 
     private static final long STEP_NANOS = TimeUnit.MICROSECONDS.toNanos(STEP);
     private static final int STEPS_BETWEEN_TRIMS = 12;
@@ -27,7 +29,8 @@ final class Heartbeat {
     /** MySQL's two and H2's, which have no state of their own. */
     private static final Set<Integer> READ_ONLY_CODES = Set.of(1290, 1836, 90097);
 
-    private final Store store;
+    private final Sessions side;
+    private final Heartbeats heartbeats;
     private final QueueMeters meters;
     private final long interval;
     private final Supplier<List<String>> served;
@@ -40,19 +43,31 @@ final class Heartbeat {
     private long reports;
     private volatile boolean readOnly;
 
-    Heartbeat(Store store, QueueMeters meters, Duration interval, Supplier<List<String>> served) {
-        this.store = store;
+    /** @param served the queues that this node listens to */
+    public Heartbeat(
+            Sessions side,
+            Heartbeats heartbeats,
+            QueueMeters meters,
+            Duration sampleInterval,
+            Supplier<List<String>> served) {
+        this.side = side;
+        this.heartbeats = heartbeats;
         this.meters = meters;
-        this.interval = interval.toNanos();
+        this.interval = interval(sampleInterval).toNanos();
         this.served = served;
+    }
+
+    /** A node that samples often beats as often, and what is measured in beats shortens with it. */
+    static Duration interval(Duration sampleInterval) {
+        return Collections.min(List.of(sampleInterval, Heartbeats.INTERVAL));
     }
 
     /** Returns the nanoseconds until it should run again. */
     synchronized long beat() {
         try {
             if (!joined || System.nanoTime() - beatAt >= 0) {
-                if (!joined || !store.side().call(store.heartbeats()::beat)) {
-                    store.side().change(this::join);
+                if (!joined || !side.call(heartbeats::beat)) {
+                    side.change(this::join);
                     joined = true;
                 }
                 beatAt = System.nanoTime() + interval;
@@ -78,14 +93,14 @@ final class Heartbeat {
     synchronized void leave() {
         joined = false;
         Map<String, Counts> news = news();
-        store.side().change(session -> {
+        side.change(session -> {
             record(session, session.now() / STEP * STEP, news);
-            store.heartbeats().leave(session);
+            heartbeats.leave(session);
         });
     }
 
     private void join(Session session) {
-        store.heartbeats().join(session, Duration.ofNanos(System.nanoTime() - startedAt), served.get());
+        heartbeats.join(session, Duration.ofNanos(System.nanoTime() - startedAt), served.get());
         reportAfter(session, session.now() / STEP * STEP);
     }
 
@@ -95,12 +110,12 @@ final class Heartbeat {
         if (news.isEmpty()) {
             return;
         }
-        store.side().change(session -> {
+        side.change(session -> {
             long nearestBoundary = (session.now() + STEP / 2) / STEP * STEP;
             reportAfter(session, nearestBoundary);
             record(session, nearestBoundary - STEP, news);
             if (reports++ % STEPS_BETWEEN_TRIMS == 0) {
-                store.heartbeats().forgetOldSteps(session);
+                heartbeats.forgetOldSteps(session);
             }
         });
     }
@@ -113,7 +128,7 @@ final class Heartbeat {
     private void record(Session session, long step, Map<String, Counts> news) {
         if (!news.isEmpty()) {
             lastStep = Math.max(step, lastStep + STEP);
-            store.heartbeats().record(session, lastStep, news);
+            heartbeats.record(session, lastStep, news);
         }
     }
 

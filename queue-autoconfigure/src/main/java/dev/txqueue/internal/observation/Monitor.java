@@ -3,10 +3,8 @@ package dev.txqueue.internal.observation;
 import dev.txqueue.Finding;
 import dev.txqueue.Finding.Kind;
 import dev.txqueue.QueueHealth;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.store.admin.Heartbeats;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.Collections;
@@ -32,27 +30,26 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     private static final Duration PATIENCE_AT_STOP = Duration.ofSeconds(1);
 
     /** What the monitor needs to know of this node's workers and other parts. */
-    public record Watched(
-            Supplier<List<String>> queues, Supplier<List<Loop.Status>> loops, FindingSource parts, int phase) {}
+    public record Watched(Supplier<List<Loop.Status>> loops, FindingSource parts, int phase) {}
 
     private final DepthSampler sampler;
     private final Watched workers;
     private final long interval;
     private final Duration patience;
     private final Heartbeat heartbeat;
-    private final ClusterChecks checkup;
+    private final ClusterChecks checks;
     private volatile List<Finding> inCluster = List.of();
     private volatile @Nullable Run run;
 
-    public Monitor(Store store, QueueMeters meters, DepthSampler sampler, Watched workers, Duration interval) {
-        Duration beat = Collections.min(List.of(interval, Heartbeats.INTERVAL));
+    public Monitor(
+            Heartbeat heartbeat, DepthSampler sampler, ClusterChecks checks, Watched workers, Duration interval) {
 
         this.sampler = sampler;
         this.workers = workers;
         this.interval = interval.toNanos();
-        this.patience = Collections.max(List.of(beat, MIN_PATIENCE));
-        this.heartbeat = new Heartbeat(store, meters, beat, workers.queues());
-        this.checkup = new ClusterChecks(store, beat);
+        this.patience = Collections.max(List.of(Heartbeat.interval(interval), MIN_PATIENCE));
+        this.heartbeat = heartbeat;
+        this.checks = checks;
     }
 
     @Override
@@ -144,7 +141,7 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
 
     private long sample() {
         DepthSampler.Sample sample = sampler.take();
-        inCluster = checkup.run(sample.depths());
+        inCluster = checks.run(sample.depths());
         long cost = sample.cost() + System.nanoTime() - sample.takenAt();
         return Math.max(interval, Math.min(cost * TIME_SHARE, interval * MAX_INTERVALS));
     }
