@@ -11,12 +11,15 @@ import dev.txqueue.internal.observation.PublishedMeters;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.worker.Workers;
+import dev.txqueue.observation.ProcessObservationConvention;
+import dev.txqueue.observation.SendObservationConvention;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -98,13 +101,23 @@ class ObservationConfiguration {
 
     /** The actuator alone would only turn observations into timers, so then none is made. */
     @Bean
-    Traces txQueueTraces(ObjectProvider<ObservationRegistry> registry, ObjectProvider<ObservationHandler<?>> handlers) {
-        return new Traces(SingletonSupplier.of(() -> {
+    Traces txQueueTraces(
+            ObjectProvider<ObservationRegistry> registry,
+            ObjectProvider<ObservationHandler<?>> handlers,
+            ObjectProvider<SendObservationConvention> send,
+            ObjectProvider<ProcessObservationConvention> process) {
+        Supplier<ObservationRegistry> observed = SingletonSupplier.of(() -> {
             List<ObservationHandler<?>> all = handlers.stream()
                     .filter(handler -> !(handler instanceof NoSecondTimers))
                     .toList();
             boolean onlyTimers = !all.isEmpty() && all.stream().allMatch(MeterObservationHandler.class::isInstance);
             return onlyTimers ? ObservationRegistry.NOOP : registry.getIfUnique(() -> ObservationRegistry.NOOP);
-        })::obtain);
+        })::obtain;
+        return new Traces(observed, onFirstUse(send), onFirstUse(process));
+    }
+
+    /** A convention may itself depend on the outbox. */
+    private static <T> Supplier<Optional<T>> onFirstUse(ObjectProvider<T> bean) {
+        return SingletonSupplier.of(() -> Optional.ofNullable(bean.getIfAvailable()))::obtain;
     }
 }

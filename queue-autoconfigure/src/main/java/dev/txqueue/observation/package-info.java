@@ -1,4 +1,4 @@
-/** API: what the meters and the test kit say of a message. */
+/** API: what meters, spans and the test kit say of a message. */
 @NullMarked
 package dev.txqueue.observation;
 

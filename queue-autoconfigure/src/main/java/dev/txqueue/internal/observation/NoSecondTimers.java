@@ -1,5 +1,7 @@
 package dev.txqueue.internal.observation;
 
+import dev.txqueue.observation.ProcessObservationConvention;
+import dev.txqueue.observation.SendObservationConvention;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.Observation;
 import org.springframework.core.Ordered;
@@ -12,8 +14,8 @@ public final class NoSecondTimers implements MeterObservationHandler<Observation
 
     @Override
     public boolean supportsContext(Observation.Context context) {
-        String name = context.getName();
-        return "txqueue.process".equals(name) || "txqueue.send".equals(name);
+        return context instanceof SendObservationConvention.Context
+                || context instanceof ProcessObservationConvention.Context;
     }
 
     @Override

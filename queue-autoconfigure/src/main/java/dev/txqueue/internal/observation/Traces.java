@@ -2,39 +2,41 @@ package dev.txqueue.internal.observation;
 
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
-import dev.txqueue.Limits;
 import dev.txqueue.RetryLaterException;
-import io.micrometer.common.KeyValue;
+import dev.txqueue.observation.ProcessObservationConvention;
+import dev.txqueue.observation.QueueObservation;
+import dev.txqueue.observation.SendObservationConvention;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
-import io.micrometer.observation.transport.Kind;
-import io.micrometer.observation.transport.ReceiverContext;
-import io.micrometer.observation.transport.SenderContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Observes sends and deliveries. The trace travels in the message's headers, so it reaches every node and retry. */
 public final class Traces {
 
-    /** Names can come from data, and each value of a low-cardinality key gets meters that are never freed. */
-    private static final int MAX_DESTINATIONS = 1000;
-
-    private static final Operation SEND = new Operation("txqueue.send", "send");
-    private static final Operation PROCESS = new Operation("txqueue.process", "process");
-
     private final Supplier<ObservationRegistry> registry;
-    private final Set<String> destinations = ConcurrentHashMap.newKeySet();
+    private final SendObservationConvention defaultSend = new SendObservationConvention();
+    private final ProcessObservationConvention defaultProcess = new ProcessObservationConvention();
+    private final Supplier<Optional<SendObservationConvention>> customSend;
+    private final Supplier<Optional<ProcessObservationConvention>> customProcess;
 
-    /** @param registry first asked on use, and {@link ObservationRegistry#NOOP} where nothing would read a trace */
-    public Traces(Supplier<ObservationRegistry> registry) {
+    /**
+     * Each supplier is first asked on use.
+     *
+     * @param registry {@link ObservationRegistry#NOOP} where nothing would read a trace
+     */
+    public Traces(
+            Supplier<ObservationRegistry> registry,
+            Supplier<Optional<SendObservationConvention>> customSend,
+            Supplier<Optional<ProcessObservationConvention>> customProcess) {
         this.registry = registry;
+        this.customSend = customSend;
+        this.customProcess = customProcess;
     }
 
     /** Runs a send of this many messages, and gives it the headers that carry the trace. */
@@ -43,11 +45,11 @@ public final class Traces {
             return send.apply(Map.of());
         }
         Map<String, String> headers = new LinkedHashMap<>();
-        SenderContext<Map<String, String>> context =
-                new SenderContext<>((carrier, name, value) -> headers.put(name, value), Kind.PRODUCER);
-        context.setCarrier(headers);
-        Observation observation =
-                observation(SEND, destination, messages, context).start();
+        Observation observation = QueueObservation.SEND.start(
+                customSend.get().orElse(null),
+                defaultSend,
+                () -> new SendObservationConvention.Context(destination, messages, headers),
+                registry.get());
         try (Observation.Scope scope = observation.openScope()) {
             return send.apply(headers);
         } catch (RuntimeException | Error e) {
@@ -67,26 +69,6 @@ public final class Traces {
         return List.copyOf(all);
     }
 
-    private Observation observation(
-            Operation operation, String destination, int messages, Observation.Context context) {
-        if (!destinations.contains(destination) && destinations.size() < MAX_DESTINATIONS) {
-            destinations.add(destination);
-        }
-        boolean named = destinations.contains(destination);
-        if (messages > 1) {
-            context.addHighCardinalityKeyValue(
-                    KeyValue.of("messaging.batch.message_count", Integer.toString(messages)));
-        }
-        return Observation.createNotStarted(operation.name(), () -> context, registry.get())
-                .contextualName(operation.type() + " " + destination)
-                .lowCardinalityKeyValue("messaging.system", "txqueue")
-                .lowCardinalityKeyValue("messaging.operation.type", operation.type())
-                .lowCardinalityKeyValue(
-                        "messaging.destination.name", named ? destination : Limits.RESERVED_PREFIX + "other");
-    }
-
-    private record Operation(String name, String type) {}
-
     private final class Processing implements DeliveryInterceptor {
 
         @Override
@@ -96,13 +78,11 @@ public final class Traces {
 
         @Override
         public void aroundBatch(List<Delivery> deliveries, Invocation invocation) throws Throwable {
-            Delivery first = deliveries.get(0);
-            ReceiverContext<List<Delivery>> context = new ReceiverContext<>(Processing::sharedHeader, Kind.CONSUMER);
-            context.setCarrier(deliveries);
-            Observation observation = observation(PROCESS, first.queue(), deliveries.size(), context)
-                    .highCardinalityKeyValue("messaging.message.id", Long.toString(first.id()))
-                    .highCardinalityKeyValue("txqueue.attempt", Integer.toString(first.attempt()))
-                    .start();
+            Observation observation = QueueObservation.PROCESS.start(
+                    customProcess.get().orElse(null),
+                    defaultProcess,
+                    () -> new ProcessObservationConvention.Context(deliveries),
+                    registry.get());
             try (Observation.Scope scope = observation.openScope()) {
                 invocation.proceed();
             } catch (RetryLaterException notAFailure) {
@@ -113,17 +93,6 @@ public final class Traces {
             } finally {
                 observation.stop();
             }
-        }
-
-        /** A batch goes on with a trace, or its baggage, only where all of its messages have the same. */
-        private static @Nullable String sharedHeader(List<Delivery> deliveries, String name) {
-            String value = deliveries.get(0).headers().get(name);
-            for (int i = 1; value != null && i < deliveries.size(); i++) {
-                if (!value.equals(deliveries.get(i).headers().get(name))) {
-                    return null;
-                }
-            }
-            return value;
         }
     }
 }
