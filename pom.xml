@@ -166,7 +166,7 @@
   </build>
 
   <profiles>
-    <!-- Adds MariaDB, brokers, browsers, processes and faults. A test that is named with -Dtest always runs. -->
+    <!-- Adds MariaDB, brokers, browsers, processes, faults and Kotlin. A test that is named with -Dtest always runs. -->
     <profile>
       <id>all</id>
       <activation>
@@ -178,6 +178,9 @@
         <test.quick>false</test.quick>
         <excludedGroups/>
       </properties>
+      <modules>
+        <module>kotlin-tests</module>
+      </modules>
     </profile>
 
     <profile>

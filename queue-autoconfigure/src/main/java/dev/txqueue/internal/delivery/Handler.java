@@ -3,7 +3,6 @@ package dev.txqueue.internal.delivery;
 import dev.txqueue.Delivery;
 import dev.txqueue.internal.message.StoredMessage;
 import java.util.List;
-import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Code that messages are delivered to. */
@@ -30,7 +29,7 @@ public interface Handler {
     @Nullable
     Object bind(Delivery delivery, StoredMessage message);
 
-    /** Returns the reply, a {@link CompletionStage} of it, or null. */
+    /** Returns the reply, an {@link AsyncResults asynchronous result} that gives it, or null. */
     @Nullable
     Object invoke(List<Object> bound, List<Delivery> deliveries) throws Throwable;
 

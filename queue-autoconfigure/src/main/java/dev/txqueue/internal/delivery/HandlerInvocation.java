@@ -156,7 +156,10 @@ final class HandlerInvocation {
     }
 
     private void keepReply(@Nullable Object returned) throws Throwable {
-        Object result = returned instanceof CompletionStage<?> stage ? settled(stage) : returned;
+        Object result = returned;
+        for (var stage = AsyncResults.stageOf(result); stage != null; stage = AsyncResults.stageOf(result)) {
+            result = settled(stage);
+        }
         if (result != null
                 && handler.batchSize() == 0
                 && messages.get(0).message().wantsReply()) {

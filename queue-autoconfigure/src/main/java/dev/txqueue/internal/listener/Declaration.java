@@ -11,6 +11,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.BridgeMethodResolver;
+import org.springframework.core.KotlinDetector;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
@@ -62,6 +63,11 @@ record Declaration(
         return AopUtils.getMostSpecificMethod(other, beanType).equals(BridgeMethodResolver.findBridgedMethod(method))
                 || AopUtils.getMostSpecificMethod(method, other.getDeclaringClass())
                         .equals(other);
+    }
+
+    /** Whether it is a Kotlin suspend function, whose last parameter is its continuation. */
+    boolean suspends() {
+        return KotlinDetector.isSuspendingFunction(method);
     }
 
     boolean isBatch() {

@@ -2,8 +2,10 @@ package dev.txqueue.internal.listener;
 
 import dev.txqueue.internal.delivery.UndecodableException;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
+import org.springframework.core.Nullness;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.TypeDescriptor;
@@ -35,6 +37,15 @@ final class HeaderArgument {
                 ? null
                 : values.resolveStringValue(header.defaultValue());
         required = (header.required() && !parameter.isOptional()) || type.isPrimitive();
+        if (fallback == null
+                && !listener.suspends()
+                && parameter.isOptional()
+                && type.getType() != Optional.class
+                && Nullness.forMethodParameter(parameter) == Nullness.NON_NULL) {
+            throw listener.refused(
+                    "has a Kotlin default value for the header '" + name + "', which only a suspend function gets",
+                    "Give the @Header a defaultValue, or make the parameter nullable");
+        }
         if (!CONVERSIONS.canConvert(TEXT, type)) {
             throw listener.refused(
                     "takes the header '" + name + "' as a " + type.getType().getSimpleName(),

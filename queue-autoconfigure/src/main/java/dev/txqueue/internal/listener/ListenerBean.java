@@ -12,6 +12,7 @@ import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.ScopeNotActiveException;
+import org.springframework.core.CoroutinesUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** A listener's bean, of any scope. It is called through its proxy, so the method's advice applies. */
@@ -22,6 +23,7 @@ final class ListenerBean {
     private final Object target;
     private final Supplier<Object> receiver;
     private final Method method;
+    private final boolean suspends;
 
     ListenerBean(Declaration listener, ConfigurableListableBeanFactory beans) {
         String name = listener.beanName();
@@ -37,6 +39,7 @@ final class ListenerBean {
         Object first = targetName.equals(name) ? target : beans.getBean(name);
         this.receiver = beans.isSingleton(name) ? () -> first : () -> beans.getBean(name);
         this.method = invocable(listener, first);
+        this.suspends = listener.suspends();
     }
 
     /** An instance of the bean, from behind its scoped proxy if it has one. */
@@ -62,7 +65,9 @@ final class ListenerBean {
     @Nullable
     Object invoke(@Nullable Object[] arguments) throws Throwable {
         try {
-            return method.invoke(receiver.get(), arguments);
+            return suspends
+                    ? CoroutinesUtils.invokeSuspendingFunction(method, receiver.get(), arguments)
+                    : method.invoke(receiver.get(), arguments);
         } catch (InvocationTargetException e) {
             throw e.getTargetException();
         }

@@ -3,7 +3,6 @@ package dev.txqueue.internal.listener;
 import dev.txqueue.internal.transaction.GuardedTransaction;
 import dev.txqueue.internal.transaction.TransactionWatch;
 import java.util.Collection;
-import java.util.concurrent.CompletionStage;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeansException;
@@ -61,10 +60,9 @@ final class ListenerTransaction {
                     "has noRollbackFor, so its writes could commit and the message still be retried",
                     "Remove noRollbackFor, and catch that exception in the method");
         }
-        if (Signature.isAsync(listener)
-                || CompletionStage.class.isAssignableFrom(listener.method().getReturnType())) {
+        if (Completion.isAsynchronous(listener)) {
             throw listener.refused(
-                    "is @Transactional and asynchronous (@Async or a CompletionStage), so its work would leave its transaction",
+                    "is @Transactional and asynchronous (@Async, suspend, a CompletionStage or a Mono), so its work would leave its transaction",
                     "Do the work on the calling thread, or remove @Transactional");
         }
     }

@@ -96,7 +96,7 @@ final class MethodHandler implements Handler {
 
     /** Turns each message's arguments into one list for each parameter. */
     private Object[] columns(List<Object> rows) {
-        return IntStream.range(0, listener.method().getParameterCount())
+        return IntStream.range(0, ((Object[]) rows.get(0)).length)
                 .mapToObj(column ->
                         rows.stream().map(row -> ((Object[]) row)[column]).collect(Collectors.toList()))
                 .toArray();

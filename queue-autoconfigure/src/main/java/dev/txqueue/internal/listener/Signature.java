@@ -6,20 +6,14 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Flow;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
-import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.SynthesizingMethodParameter;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
-import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.StringValueResolver;
 
 /** What each of a listener's parameters is for. Making one refuses a signature that cannot work. */
@@ -41,7 +35,8 @@ final class Signature {
         this.listener = listener;
         this.values = values;
         Method method = listener.method();
-        for (int i = 0; i < method.getParameterCount(); i++) {
+        int continuation = listener.suspends() ? 1 : 0;
+        for (int i = 0; i < method.getParameterCount() - continuation; i++) {
             MethodParameter parameter =
                     new SynthesizingMethodParameter(method, i).withContainingClass(listener.beanType());
             parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
@@ -54,7 +49,7 @@ final class Signature {
             throw listener.refused(
                     "has a cron expression and a payload", "A tick has no payload: remove that parameter");
         }
-        checkCompletion(method);
+        Completion.check(listener);
     }
 
     @Nullable
@@ -118,31 +113,5 @@ final class Signature {
         payload = parameter;
         payloadType = type;
         return Bound::payload;
-    }
-
-    /** The worker must be able to tell when the listener has finished. */
-    private void checkCompletion(Method method) {
-        Class<?> returned = method.getReturnType();
-        if (CompletionStage.class.isAssignableFrom(returned)) {
-            return;
-        }
-        if (Future.class.isAssignableFrom(returned)
-                || (returned != Object.class
-                        && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) != null)
-                || Flow.Publisher.class.isAssignableFrom(returned)) {
-            throw listener.refused(
-                    "returns a " + returned.getSimpleName() + ", which would be acknowledged before it has finished",
-                    "Return a CompletionStage, or block");
-        }
-        if (isAsync(listener)) {
-            throw listener.refused(
-                    "is @Async, so it would be acknowledged before it has run",
-                    "Remove @Async and raise the queue's concurrency, or return a CompletableFuture");
-        }
-    }
-
-    static boolean isAsync(Declaration listener) {
-        return AnnotatedElementUtils.hasAnnotation(listener.method(), Async.class)
-                || AnnotatedElementUtils.hasAnnotation(listener.beanType(), Async.class);
     }
 }
