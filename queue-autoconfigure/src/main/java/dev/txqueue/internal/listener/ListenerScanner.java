@@ -33,6 +33,7 @@ import org.springframework.core.DecoratingProxy;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -138,9 +139,11 @@ public final class ListenerScanner implements BeanPostProcessor {
             return Set.of();
         }
         try {
-            return MethodIntrospector.selectMethods(type, (ReflectionUtils.MethodFilter)
-                    method -> AnnotatedElementUtils.hasAnnotation(method, QueueListener.class)
-                            || AnnotatedElementUtils.hasAnnotation(method, DeadLetterListener.class));
+            return MethodIntrospector.selectMethods(type, (ReflectionUtils.MethodFilter) method -> {
+                MergedAnnotations annotations =
+                        MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+                return annotations.isPresent(QueueListener.class) || annotations.isPresent(DeadLetterListener.class);
+            });
         } catch (IllegalStateException e) {
             log.debug("The methods of {} name a class that is not on the class path", type, e);
             return Set.of();
