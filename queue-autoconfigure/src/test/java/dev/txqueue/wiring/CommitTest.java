@@ -14,6 +14,7 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.databases.TestDatabase;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import jakarta.persistence.PersistenceContext;
 import java.util.List;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.UnexpectedRollbackException;
@@ -113,6 +115,24 @@ class CommitTest {
                 }))
                 .hasMessageContaining("Transaction timed out");
 
+        awaitAllJpaConnections();
+    }
+
+    @Test
+    void entitiesAreNotFlushedAndCommittedAfterASendWhoseFailureWasCaught() {
+        EntityManager entities =
+                SharedEntityManagerCreator.createSharedEntityManager(jpa.bean(EntityManagerFactory.class));
+
+        assertThatThrownBy(() -> jpa.transaction().executeWithoutResult(status -> {
+                    entities.persist(Invoice.of(8, 8));
+                    CommitTrouble.timeOut(jpa.bean(DataSource.class));
+                    CommitTrouble.beforeCommit(
+                            () -> assertThatThrownBy(() -> jpa.queue("caught").send("a"))
+                                    .hasMessageContaining("timed out"));
+                }))
+                .isInstanceOf(UnexpectedRollbackException.class);
+
+        assertThat(unackedAtTheInsertOf(8)).isEmpty();
         awaitAllJpaConnections();
     }
 

@@ -10,6 +10,7 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Seen;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.databases.PostgresServer;
+import dev.txqueue.databases.Slow;
 import dev.txqueue.databases.TcpProxy;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -77,6 +78,7 @@ class TransactionManagerTest {
         assertThat(node.stats("q").ready()).isOne();
     }
 
+    @Slow
     @Test
     void aRollbackThatIsNeverAnsweredEndsAndKeepsTheListenersException() throws Exception {
         try (TcpProxy proxy = TcpProxy.to(PostgresServer.shared().port());
