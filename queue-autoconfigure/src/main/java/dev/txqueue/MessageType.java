@@ -6,7 +6,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Names a payload type, so that its class can be renamed while messages wait. The default is the simple class name. */
+/**
+ * Names a payload type, so that its class can be renamed while messages wait, or told from another of the same name.
+ * The default is the simple class name.
+ */
 @Documented
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

@@ -64,6 +64,7 @@ final class PayloadReader {
             addWithSubtypes(listener, declaredClass, mapper, new HashSet<>());
         }
         for (Class<?> subtype : classesByName.values()) {
+            codecs.namesakes().listenTo(subtype);
             if (type.hasGenerics() && subtype.getTypeParameters().length > 0) {
                 JavaType parent = mapper.constructType(declared);
                 specialized.put(

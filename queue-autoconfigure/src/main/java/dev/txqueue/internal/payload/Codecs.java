@@ -14,6 +14,7 @@ public final class Codecs {
     private final PayloadCodec writer;
     private final Map<String, PayloadCodec> readers = new HashMap<>();
     private final long maxBytes;
+    private final Namesakes namesakes = new Namesakes();
 
     public Codecs(PayloadCodec writer, List<PayloadCodec> readers, long maxBytes) {
         this.writer = writer;
@@ -52,6 +53,10 @@ public final class Codecs {
 
     public long maxBytes() {
         return maxBytes;
+    }
+
+    public Namesakes namesakes() {
+        return namesakes;
     }
 
     public PayloadCodec writer() {

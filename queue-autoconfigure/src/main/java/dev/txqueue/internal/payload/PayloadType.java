@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
  * What a payload class says about its messages.
  *
  * @param name null for strings, bytes, maps, lists and JSON trees
- * @param source which class the name was derived from, or null if no class supplied it or {@link MessageType} did
+ * @param source what {@link Namesakes} knows the class by, or null if the name is not derived from an application's class
  */
 public record PayloadType(
         @Nullable String name,
@@ -71,7 +71,9 @@ public record PayloadType(
                                 .toList(),
                 ttl(type),
                 AnnotatedElementUtils.hasAnnotation(type, AtMostOnce.class),
-                named == null && name != null ? type.getName() : null);
+                named == null && name != null && type.getClassLoader() != null
+                        ? SourceType.of(type).text()
+                        : null);
     }
 
     private static boolean isNameless(Class<?> type) {
