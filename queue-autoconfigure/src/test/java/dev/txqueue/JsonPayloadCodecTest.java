@@ -13,7 +13,6 @@ import com.fasterxml.jackson.annotation.JsonManagedReference;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
@@ -99,11 +98,17 @@ class JsonPayloadCodecTest {
     }
 
     static Stream<Arguments> isRefused() throws Exception {
-        Object jackson2 = JsonNodeFactory.instance.objectNode().put("a", 1);
+        Object jackson2 = com.fasterxml.jackson.databind.node.JsonNodeFactory.instance
+                .objectNode()
+                .put("a", 1);
         return Stream.of(
                 arguments(jackson2, "Jackson 2"),
                 arguments(Map.of("tree", jackson2), "Jackson 2"),
-                arguments(new Wrapped<>(JsonNodeFactory.instance.arrayNode().add(1)), "Jackson 2"),
+                arguments(
+                        new Wrapped<>(com.fasterxml.jackson.databind.node.JsonNodeFactory.instance
+                                .arrayNode()
+                                .add(1)),
+                        "Jackson 2"),
                 arguments(new OldAnnotations(new Dog("a")), "Jackson 2"),
                 arguments(new Wrapped<>(new JSONObject().put("a", 1)), "Wrapped.value"),
                 arguments(new Loose(new Dog("a")), "Loose.value"),
@@ -146,7 +151,11 @@ class JsonPayloadCodecTest {
                         .addSerializer(new LocalDateSerializer(DateTimeFormatter.ofPattern("dd/MM/yyyy"))))
                 .build());
         writesOnly.encode(new Due(null));
-        assertRefused(writesOnly, new Due(LocalDate.of(2030, 1, 2)), "LocalDate");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> writesOnly.encode(new Due(LocalDate.of(2030, 1, 2))))
+                .withMessageContainingAll("Due.on", "LocalDate")
+                .withMessageNotContaining("2030")
+                .withNoCause();
     }
 
     @Test

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.txqueue.Delivery;
 import dev.txqueue.QueueListener;
 import dev.txqueue.QueueReceiver;
@@ -56,7 +55,9 @@ class RoundTripTest {
 
     @Test
     void whatCannotComeBackIsRefusedAtTheSend(Node node) {
-        Object tree = JsonNodeFactory.instance.objectNode().put("a", 1);
+        Object tree = com.fasterxml.jackson.databind.node.JsonNodeFactory.instance
+                .objectNode()
+                .put("a", 1);
 
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> node.queue("refused").sendAll(List.of("sound", new Wrapped<>(tree))))

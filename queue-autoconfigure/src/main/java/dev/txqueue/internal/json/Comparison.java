@@ -13,9 +13,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Compares one value with what was read back. Where {@code equals} says no, which it may for want of one, it looks inside. */
@@ -23,6 +26,21 @@ final class Comparison {
 
     /** Where and how two values differ. It never quotes them. */
     record Difference(String path, String how) {
+
+        static Difference of(JacksonException failure) {
+            String path = failure.getPath().stream()
+                    .map(step -> step.getPropertyName() == null || step.from() instanceof Map
+                            ? "[]"
+                            : "." + step.getPropertyName())
+                    .collect(Collectors.joining());
+            String as = failure instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null
+                    ? " as a " + mismatch.getTargetType().getName()
+                    : "";
+            return new Difference(
+                    path,
+                    "could not be read back%s (%s)"
+                            .formatted(as, failure.getClass().getSimpleName()));
+        }
 
         Difference under(String step) {
             return new Difference(step + path, how);

@@ -41,6 +41,7 @@ import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.exc.InvalidDefinitionException;
 import tools.jackson.databind.introspect.Annotated;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.json.JsonMapper;
@@ -189,8 +190,10 @@ public final class RoundTrip {
         try {
             Object back = mapper.readValue(json != null ? json : mapper.writeValueAsBytes(value), type);
             difference = value.equals(back) ? null : new Comparison(mapper, classes).between(value, back);
-        } catch (JacksonException e) {
+        } catch (InvalidDefinitionException e) {
             throw refusal(type, "It could not be read back: " + e.getOriginalMessage(), e);
+        } catch (JacksonException mayQuoteThePayload) {
+            difference = Comparison.Difference.of(mayQuoteThePayload);
         }
         if (difference != null) {
             String name = type.isContainerType()
