@@ -25,6 +25,8 @@ public record Finding(
         DATABASE_READ_ONLY(true),
         /** The poller, sweeper or lease keeper is stuck or keeps failing, although the database answers. */
         STALLED_WORKER(true),
+        /** The database refuses this node more connections. It works on with those that it has, if any. */
+        CONNECTION_LIMIT(false),
         /** This node's relay of a queue cannot send to its broker. The messages wait, and sending goes on. */
         STALLED_RELAY(false),
         /** This node's inbox of a queue cannot read from its broker, or store what it has read. The records wait there. */

@@ -9,6 +9,7 @@ import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.TxQueueTransactionManager;
 import dev.txqueue.internal.transaction.TransactionWatch;
 import java.lang.annotation.Annotation;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -97,7 +98,12 @@ public record DataSourceChoice(DataSource database, DataSource transactional) {
     }
 
     private static boolean wraps(DataSource outer, DataSource inner) {
-        return outer instanceof DelegatingDataSource proxy && inner.equals(proxy.getTargetDataSource());
+        try {
+            return (outer instanceof DelegatingDataSource proxy && inner.equals(proxy.getTargetDataSource()))
+                    || (outer.isWrapperFor(inner.getClass()) && inner.equals(outer.unwrap(inner.getClass())));
+        } catch (SQLException e) {
+            return false;
+        }
     }
 
     private static boolean isRouting(DataSource dataSource) {

@@ -4,6 +4,7 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.TestHooks;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.pool.Connections;
+import dev.txqueue.internal.pool.PoolLifecycle;
 import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.schema.SchemaSetup;
 import dev.txqueue.internal.store.dialect.Dialect;
@@ -15,6 +16,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -50,9 +52,14 @@ class StoreConfiguration {
         TxQueueProperties.Schema schema = properties.schema();
         boolean mayMigrate = schema.mode() == TxQueueProperties.Schema.Mode.MIGRATE;
         Dialect dialect = new SchemaSetup(pools, schema.name(), mayMigrate, properties.maxPayloadSize()).run();
-        String routedUrl = choice.isRouted() ? url(pools.side) : null;
-        Connections connections = new Connections(choice.transactional(), routedUrl, pools.worker, pools.side);
+        String routedUrl = choice.isRouted() ? url(pools.side()) : null;
+        Connections connections = new Connections(choice.transactional(), routedUrl, pools.worker(), pools.side());
         return Store.open(dialect, schema.name(), connections, policies, hooks.getIfAvailable());
+    }
+
+    @Bean
+    PoolLifecycle txQueuePoolLifecycle(PrivatePools pools, Store store, ConfigurableApplicationContext context) {
+        return new PoolLifecycle(pools, store.wakeups(), context::isClosed);
     }
 
     private static String url(DataSource dataSource) throws SQLException {

@@ -2,6 +2,7 @@ package dev.txqueue.wiring;
 
 import static dev.txqueue.conformance.fixture.Patience.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.txqueue.Delivery;
 import dev.txqueue.QueueListener;
@@ -11,6 +12,9 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.NodeLog;
 import dev.txqueue.conformance.fixture.Seen;
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -18,10 +22,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.transaction.annotation.Transactional;
@@ -31,16 +36,23 @@ class PgBouncerTest {
 
     private static final String SESSION_STATE = """
             SELECT name || '=' || setting FROM pg_settings WHERE source = 'session' AND setting <> reset_val
-                AND name NOT IN ('application_name', 'TimeZone', 'DateStyle', 'client_encoding')
+                AND name NOT IN ('application_name', 'TimeZone', 'DateStyle', 'client_encoding', 'transaction_isolation')
+            UNION ALL SELECT 'runs at ' || current_setting('transaction_isolation') FROM pg_settings
+                WHERE name = 'default_transaction_isolation' AND reset_val <> current_setting('transaction_isolation')
             UNION ALL SELECT 'LISTEN ' || channel FROM pg_listening_channels() channel
             UNION ALL SELECT 'lock ' || objid FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
             UNION ALL SELECT statement FROM pg_prepared_statements
             """;
 
-    @Test
-    void nodesMigrateAndWorkWithoutSessionState(@TempDir Path directory) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"read committed", "serializable"})
+    void nodesMigrateAndWorkWithoutSessionState(String isolation, @TempDir Path directory) throws Exception {
         TestDatabase database = TestDatabase.create();
         database.jdbc().sql("CREATE TABLE effect (queue text, name text)").update();
+        database.jdbc()
+                .sql("ALTER DATABASE %s SET default_transaction_isolation = '%s'"
+                        .formatted(database.url().replaceFirst(".*/", ""), isolation))
+                .update();
         List<String> orders =
                 IntStream.range(100, 150).mapToObj(Integer::toString).toList();
         try (PgBouncer pooler = new PgBouncer(database, directory);
@@ -51,6 +63,7 @@ class PgBouncerTest {
                             "spring.datasource.hikari.maximum-pool-size=4",
                             "txqueue.worker.poll-interval=100ms",
                             "txqueue.defaults.retry.initial-delay=10ms",
+                            "txqueue.defaults.retry.max-attempts=50",
                             "txqueue.queues.prices.cluster-concurrency=1");
             try (Node sender = log.follow(application.settings("txqueue.worker.enabled=false")::start);
                     Node first = log.follow(application.beans(Listeners.class)::start);
@@ -68,13 +81,34 @@ class PgBouncerTest {
                 second.awaitDrained("ordered");
                 assertThat(sender.effects().of("billing")).isEqualTo(orders);
                 assertThat(sender.seen().on("ordered")).isEqualTo(orders);
+
+                Sessions own = sender.bean(Store.class).side();
+                assertThat(own.call(PgBouncerTest::isolation)).isEqualTo("read committed");
+                assertThat(own.transact(PgBouncerTest::isolation)).isEqualTo("read committed");
+                assertThatThrownBy(() -> own.call(session ->
+                                jdbc(session).sql("SELECT 1 / 0").query().singleValue()))
+                        .hasMessageContaining("division by zero");
             }
 
+            // At SERIALIZABLE, the listener's own transactions may conflict.
+            String expected =
+                    isolation.equals("serializable") ? "on billing failed attempt" : "on billing failed attempt 1";
             assertThat(log.warnings())
-                    .allSatisfy(line -> assertThat(line.getFormattedMessage()).contains("on billing failed attempt 1"));
+                    .allSatisfy(line -> assertThat(line.getFormattedMessage()).contains(expected));
             assertThat(stateOfAllSessions(pooler.database, PgBouncer.SERVER_CONNECTIONS))
                     .isEmpty();
         }
+    }
+
+    private static String isolation(Session session) {
+        return jdbc(session)
+                .sql("SELECT current_setting('transaction_isolation')")
+                .query(String.class)
+                .single();
+    }
+
+    private static JdbcClient jdbc(Session session) {
+        return JdbcClient.create(new SingleConnectionDataSource(session.connection(), true));
     }
 
     /** Each open transaction pins one more of the server's connections. */

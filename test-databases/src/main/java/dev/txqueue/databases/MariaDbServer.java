@@ -46,7 +46,7 @@ public final class MariaDbServer implements AutoCloseable {
         }
         Path account = Files.writeString(
                 directory.resolve("account.sql"),
-                "GRANT ALL ON *.* TO %1$s@'127.0.0.1' IDENTIFIED BY '%1$s';%n".formatted(USER));
+                "GRANT ALL ON *.* TO %1$s@'127.0.0.1' IDENTIFIED BY '%1$s' WITH GRANT OPTION;%n".formatted(USER));
         List<String> options = new ArrayList<>(List.of(
                 "--init-file=" + account,
                 "--socket=" + directory.resolve("socket"),

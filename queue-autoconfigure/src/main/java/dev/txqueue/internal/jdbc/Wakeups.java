@@ -24,6 +24,8 @@ public final class Wakeups {
 
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private volatile @Nullable Broadcast broadcast;
+    private boolean paused;
+    private boolean listening;
 
     public void connect(Broadcast otherNodes) {
         broadcast = otherNodes;
@@ -31,8 +33,30 @@ public final class Wakeups {
 
     public synchronized void add(Listener listener) {
         listeners.add(listener);
+        listenIfWanted();
+    }
+
+    public synchronized void remove(Listener listener) {
+        listeners.remove(listener);
+        listenIfWanted();
+    }
+
+    /** Listening for other nodes holds a connection, which a stopped application must not. */
+    public synchronized void setPaused(boolean paused) {
+        this.paused = paused;
+        listenIfWanted();
+    }
+
+    private void listenIfWanted() {
         Broadcast otherNodes = broadcast;
-        if (otherNodes != null && listeners.size() == 1) {
+        boolean wanted = !paused && !listeners.isEmpty();
+        if (otherNodes == null || wanted == listening) {
+            return;
+        }
+        listening = wanted;
+        if (!wanted) {
+            otherNodes.stopListening();
+        } else {
             otherNodes.listen(new Listener() {
                 @Override
                 public void wake(String queue, long dueAt) {
@@ -44,13 +68,6 @@ public final class Wakeups {
                     listeners.forEach(Listener::missed);
                 }
             });
-        }
-    }
-
-    public synchronized void remove(Listener listener) {
-        Broadcast otherNodes = broadcast;
-        if (listeners.remove(listener) && listeners.isEmpty() && otherNodes != null) {
-            otherNodes.stopListening();
         }
     }
 

@@ -8,6 +8,7 @@ import dev.txqueue.internal.loop.Loop;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -58,11 +59,15 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
         if (current == null) {
             return List.of();
         }
-        // Without the database, every worker fails and every other finding is out of date.
+        // Without the database, every worker fails and every other finding is out of date, but for its cause.
         return database(current.beats.status())
-                .map(List::of)
+                .map(down -> Stream.concat(
+                                Stream.of(down),
+                                workers.parts().findings().filter(it -> it.kind() == Kind.CONNECTION_LIMIT))
+                        .toList())
                 .orElseGet(() -> Stream.of(stalledWorkers(), workers.parts().findings(), inCluster.stream())
                         .flatMap(found -> found)
+                        .sorted(Comparator.comparing(Finding::kind))
                         .toList());
     }
 

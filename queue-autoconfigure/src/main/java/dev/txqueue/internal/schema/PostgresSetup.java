@@ -1,10 +1,9 @@
 package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.internal.pool.JdbcProxy;
 import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.postgres.PostgresDialect;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -46,11 +45,10 @@ final class PostgresSetup implements DatabaseSetup {
         DatabaseSetup.requireFlywayModule(
                 "PostgreSQL", "org.flywaydb.database.postgresql.PostgreSQLDatabaseType", "flyway-database-postgresql");
         connection.setAutoCommit(false);
-        jdbc.sql(
-                        "SELECT set_config('idle_in_transaction_session_timeout', '2min', true), pg_advisory_xact_lock(hashtext(?), 0)")
-                .param(schema)
-                .query()
-                .singleRow();
+        jdbc.sql("""
+        SELECT set_config('idle_in_transaction_session_timeout', '2min', true),
+               set_config('standard_conforming_strings', 'on', true), pg_advisory_xact_lock(hashtext(?), 0)
+        """).param(schema).query().singleRow();
         String searchPath = text("SHOW search_path");
         checkNotDefaultSchema(searchPath);
 
@@ -59,6 +57,7 @@ final class PostgresSetup implements DatabaseSetup {
         migration.run();
         setSearchPath(searchPath);
         connection.commit();
+        connection.setAutoCommit(true);
     }
 
     private void checkEncoding() {
@@ -94,15 +93,7 @@ final class PostgresSetup implements DatabaseSetup {
     }
 
     private Connection withoutCommit() {
-        return (Connection) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
-                    try {
-                        return KEPT_FROM_FLYWAY.contains(method.getName())
-                                ? null
-                                : method.invoke(connection, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getTargetException();
-                    }
-                });
+        return JdbcProxy.of(
+                Connection.class, connection, call -> KEPT_FROM_FLYWAY.contains(call.name()) ? null : call.proceed());
     }
 }

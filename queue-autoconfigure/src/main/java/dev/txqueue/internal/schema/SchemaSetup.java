@@ -1,12 +1,10 @@
 package dev.txqueue.internal.schema;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.store.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
@@ -36,15 +34,16 @@ public final class SchemaSetup {
     }
 
     public Dialect run() {
-        try (Connection connection = pools.side.getConnection()) {
+        try (Connection connection = pools.side().getConnection()) {
             DatabaseSetup setup = DatabaseSetup.of(connection, schema, maxPayloadSize);
-            if (setup instanceof H2Setup) {
+            if (setup instanceof H2Setup && connection.getMetaData().getURL().contains("mem:")) {
                 pools.keepDatabaseOpen();
             }
             VersionTable versions = new VersionTable(connection, setup, schema);
             if (versions.version() < VERSION) {
                 migrate(setup, versions);
             }
+            versions.restoreOrigin();
             return setup.dialect();
         } catch (SQLException | FlywayException | DataAccessException e) {
             throw new TxQueueSetupException(
@@ -66,7 +65,7 @@ public final class SchemaSetup {
         }
         FluentConfiguration flyway = Flyway.configure(SchemaSetup.class.getClassLoader())
                 .locations("classpath:" + location)
-                .dataSource(pools.worker)
+                .dataSource(pools.worker())
                 .table("txqueue_schema_history")
                 .placeholderReplacement(false)
                 .baselineOnMigrate(true)
@@ -76,9 +75,7 @@ public final class SchemaSetup {
             setup.migrate(flyway, () -> upgrade(flyway, versions.version()));
         } finally {
             // Flyway changes the sessions that it uses.
-            Stream.of(pools.side, pools.worker)
-                    .filter(HikariDataSource::isRunning)
-                    .forEach(pool -> pool.getHikariPoolMXBean().softEvictConnections());
+            pools.evict();
         }
     }
 
