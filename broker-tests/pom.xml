@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>broker-tests</artifactId>
-  <description>Tests the relay and the inbox against a real Kafka and a real RabbitMQ</description>
+  <description>Tests the relay and the inbox against a real Kafka and a real RabbitMQ, and the recipe for SQS</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -18,6 +18,9 @@
     <skipTests>${test.quick}</skipTests>
     <!-- Before Spring Boot 4.2 it is spring-boot-starter-amqp. -->
     <rabbitmq.starter>spring-boot-starter-rabbitmq</rabbitmq.starter>
+    <aws-sdk.version>2.59.7</aws-sdk.version>
+    <!-- Each broker's tests spend much of their time waiting, and read the log of a whole JVM. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
@@ -49,6 +52,30 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sqs</artifactId>
+      <version>${aws-sdk.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <version>${aws-sdk.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.elasticmq</groupId>
+      <artifactId>elasticmq-rest-sqs_2.13</artifactId>
+      <version>1.7.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

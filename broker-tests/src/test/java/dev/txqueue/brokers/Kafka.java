@@ -33,7 +33,8 @@ final class Kafka implements Broker {
     private final KafkaServer server;
 
     Kafka() throws IOException {
-        server = new KafkaServer(Path.of("target", "kafka"), Services.JVM_FLAGS);
+        server = new KafkaServer(
+                Path.of("target", "kafka-" + ProcessHandle.current().pid()), Services.JVM_FLAGS);
     }
 
     @Override

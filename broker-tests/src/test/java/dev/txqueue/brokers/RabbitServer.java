@@ -13,7 +13,8 @@ import org.springframework.util.FileSystemUtils;
 /** An installed RabbitMQ with its own directory, port mapper and ports, all on loopback. */
 final class RabbitServer implements AutoCloseable {
 
-    private static final Path DIRECTORY = Path.of("target", "rabbitmq").toAbsolutePath();
+    private static final Path DIRECTORY =
+            Path.of("target", "rabbitmq-" + ProcessHandle.current().pid()).toAbsolutePath();
 
     // On Debian the name on the path is a wrapper for the system's service, and the launcher stands beside it.
     private final Path launcher =

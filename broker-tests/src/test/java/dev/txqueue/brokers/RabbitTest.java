@@ -242,6 +242,25 @@ class RabbitTest {
             });
         }
 
+        @Test
+        void reportsAStreamThatEndsBeforeItsPosition() throws Exception {
+            String stream = createStream();
+            rabbit.send(stream, List.of(new Broker.Record("k", Map.of(), "1")));
+            TestDatabase database = TestDatabase.create();
+            services.start(database, List.of());
+            database.jdbc()
+                    .sql("INSERT INTO txqueue.inbox_position VALUES ('in', ?, '40:0')")
+                    .param("rabbit:" + stream)
+                    .update();
+            Collector collector = new Collector();
+
+            Service shop = services.start(database, List.of(rabbit.inbox("in", stream)), collector);
+
+            assertThat(shop.awaitFinding(Finding.Kind.STALLED_INBOX).error()).contains("nothing at offset 40");
+            database.jdbc().sql("DELETE FROM txqueue.inbox_position").update();
+            assertThat(collector.awaitBodies(1)).containsExactly("1");
+        }
+
         private String createStream() throws Exception {
             rabbit.create(channel + "-stream", "#", Map.of("x-queue-type", "stream"));
             return channel + "-stream";

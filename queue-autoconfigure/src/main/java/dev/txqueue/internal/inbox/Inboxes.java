@@ -6,17 +6,16 @@ import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.worker.Workers;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 
 /** Starts and stops this node's inboxes with its workers. */
 public final class Inboxes implements FindingSource, SmartLifecycle {
 
     private final Supplier<List<Inbox>> fresh;
-    private volatile @Nullable List<Inbox> running;
+    private volatile List<Inbox> running = List.of();
+    private boolean started;
 
     public Inboxes(List<InboxSettings> inboxes, Engine engine, QueuePolicies policies) {
         fresh = () -> inboxes.stream()
@@ -30,22 +29,23 @@ public final class Inboxes implements FindingSource, SmartLifecycle {
 
     @Override
     public Stream<Finding> findings() {
-        return Stream.ofNullable(running).flatMap(List::stream).flatMap(inbox -> inbox.finding().stream());
+        return running.stream().flatMap(inbox -> inbox.finding().stream());
     }
 
     @Override
     public synchronized void start() {
-        if (running == null) {
-            List<Inbox> starting = fresh.get();
-            starting.forEach(Inbox::start);
-            running = starting;
+        if (!started) {
+            started = true;
+            running = fresh.get();
+            running.forEach(Inbox::start);
         }
     }
 
     @Override
     public synchronized void stop() {
-        List<Inbox> stopping = Objects.requireNonNullElse(running, List.of());
-        running = null;
+        List<Inbox> stopping = running;
+        running = List.of();
+        started = false;
         stopping.forEach(Inbox::stop);
         try {
             for (Inbox inbox : stopping) {
@@ -58,7 +58,7 @@ public final class Inboxes implements FindingSource, SmartLifecycle {
 
     @Override
     public synchronized boolean isRunning() {
-        return running != null;
+        return started;
     }
 
     @Override
