@@ -46,7 +46,13 @@ class BrokerConfiguration {
                                 clients,
                                 properties.maxPayloadSize().toBytes()))
                 .toList();
-        return new Relays(relays, store, codecs, policies, properties.worker().enabled());
+        return new Relays(
+                relays,
+                store.side(),
+                store.subscriptions(),
+                codecs,
+                policies,
+                properties.worker().enabled());
     }
 
     @Bean

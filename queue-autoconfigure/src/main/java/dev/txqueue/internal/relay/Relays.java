@@ -1,8 +1,8 @@
 package dev.txqueue.internal.relay;
 
 import dev.txqueue.Finding;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
@@ -24,7 +24,13 @@ public final class Relays implements Endpoint.Source, FindingSource, SmartLifecy
     private volatile boolean running;
 
     /** @param working whether this node runs workers */
-    public Relays(List<RelaySettings> relays, Store store, Codecs codecs, QueuePolicies policies, boolean working) {
+    public Relays(
+            List<RelaySettings> relays,
+            Sessions sessions,
+            Subscriptions stored,
+            Codecs codecs,
+            QueuePolicies policies,
+            boolean working) {
         subscriptions = relays.stream()
                 .flatMap(settings -> Stream.ofNullable(settings.topic())
                         .map(topic -> new Subscriptions.Declared(topic, settings.queue())))
@@ -32,8 +38,8 @@ public final class Relays implements Endpoint.Source, FindingSource, SmartLifecy
         if (relays.isEmpty()) {
             return;
         }
-        RecordEncoder encoder = new RecordEncoder(codecs, store.side().transact(session -> {
-            store.subscriptions().create(session, subscriptions);
+        RecordEncoder encoder = new RecordEncoder(codecs, sessions.transact(session -> {
+            stored.create(session, subscriptions);
             return Origin.read(session);
         }));
         for (RelaySettings settings : relays) {
