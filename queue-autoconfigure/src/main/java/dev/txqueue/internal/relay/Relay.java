@@ -121,7 +121,7 @@ final class Relay implements Handler {
                 if (!adopt(opened)) {
                     opened.close();
                 }
-            } catch (Exception e) {
+            } catch (Exception | Error e) {
                 outage.failed(e);
             }
         }
