@@ -31,6 +31,8 @@ public record Finding(
         STALLED_RELAY(false),
         /** This node's inbox of a queue cannot read from its broker, or store what it has read. The records wait there. */
         STALLED_INBOX(false),
+        /** A listener on this node runs on after its timeout, and keeps a thread. */
+        ABANDONED_DELIVERY(false),
         NO_LISTENER(false),
         HELD_KEY(false),
         ABANDONED_SUBSCRIPTION(false),

@@ -2,7 +2,6 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.broker.rabbit.AmqpLimits;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.inbox.InboxSettings;
 import dev.txqueue.internal.inbox.Inboxes;
 import dev.txqueue.internal.inbox.OversizeGuard;
@@ -56,11 +55,11 @@ class BrokerConfiguration {
     }
 
     @Bean
-    Inboxes txQueueInboxes(TxQueueProperties properties, BrokerClients clients, Engine engine, QueuePolicies policies) {
+    Inboxes txQueueInboxes(TxQueueProperties properties, BrokerClients clients, Store store, Codecs codecs) {
         List<InboxSettings> settings = properties.inbox().entrySet().stream()
                 .map(inbox -> inbox.getValue().settings(inbox.getKey(), clients))
                 .toList();
-        return new Inboxes(properties.worker().enabled() ? settings : List.of(), engine, policies);
+        return new Inboxes(properties.worker().enabled() ? settings : List.of(), store.side(), store.sender(), codecs);
     }
 
     @Bean

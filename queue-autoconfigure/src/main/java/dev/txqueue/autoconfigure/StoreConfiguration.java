@@ -2,6 +2,7 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.TestHooks;
+import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.pool.Connections;
 import dev.txqueue.internal.pool.PoolLifecycle;
@@ -47,6 +48,7 @@ class StoreConfiguration {
             QueuePolicies policies,
             DataSourceChoice choice,
             PrivatePools pools,
+            QueueMeters meters,
             ObjectProvider<TestHooks> hooks)
             throws SQLException {
         TxQueueProperties.Schema schema = properties.schema();
@@ -54,7 +56,7 @@ class StoreConfiguration {
         Dialect dialect = new SchemaSetup(pools, schema.name(), mayMigrate, properties.maxPayloadSize()).run();
         String routedUrl = choice.isRouted() ? url(pools.side()) : null;
         Connections connections = new Connections(choice.transactional(), routedUrl, pools.worker(), pools.side());
-        return Store.open(dialect, schema.name(), connections, policies, hooks.getIfAvailable());
+        return Store.open(dialect, schema.name(), connections, policies, meters, hooks.getIfAvailable());
     }
 
     @Bean

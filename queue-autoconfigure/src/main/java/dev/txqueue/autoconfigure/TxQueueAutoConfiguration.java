@@ -6,8 +6,9 @@ import dev.txqueue.QueueReceiver;
 import dev.txqueue.SendInterceptor;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.admin.DatabaseQueueAdmin;
-import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.HandlerInvoker;
+import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.observation.DepthSampler;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.observation.Traces;
@@ -15,6 +16,8 @@ import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.receive.DatabaseReceiver;
 import dev.txqueue.internal.send.DatabaseOutbox;
+import dev.txqueue.internal.send.Requests;
+import dev.txqueue.internal.send.SendTransactions;
 import java.util.List;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -24,9 +27,11 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.thread.Threading;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Wires TxQueue to the application's data source. The beans of the public API give way to the application's own. */
@@ -61,8 +66,23 @@ public final class TxQueueAutoConfiguration {
     }
 
     @Bean
-    Engine txQueueEngine(Store store, Codecs codecs, HandlerInvoker invoker, QueueMeters meters) {
-        return new Engine(store, codecs, invoker, meters);
+    HandlerThreads txQueueHandlerThreads(Environment environment) {
+        return new HandlerThreads(Threading.VIRTUAL.isActive(environment));
+    }
+
+    @Bean
+    Deliverer txQueueDeliverer(HandlerInvoker invoker, Codecs codecs, Store store, QueueMeters meters) {
+        return new Deliverer(invoker, codecs, store.side(), store.leases(), store.journal(), meters);
+    }
+
+    @Bean
+    Requests txQueueRequests(Store store, HandlerThreads threads, Codecs codecs, TxQueueProperties properties) {
+        return new Requests(
+                store.side(),
+                store.wakeups(),
+                threads::execute,
+                codecs,
+                properties.worker().pollInterval());
     }
 
     @Bean
@@ -70,32 +90,30 @@ public final class TxQueueAutoConfiguration {
     @ConditionalOnMissingBean
     Outbox txQueueOutbox(
             Store store,
+            Requests requests,
             Codecs codecs,
-            QueuePolicies policies,
             ObjectProvider<SendInterceptor> interceptors,
-            QueueMeters meters,
-            Traces traces,
-            TxQueueProperties properties) {
+            Traces traces) {
         return new DatabaseOutbox(
-                store,
+                store.sender(),
+                store.cancellations(),
+                new SendTransactions(store.caller(), store.side()),
+                requests,
                 codecs,
-                policies,
                 onFirstUse(interceptors),
-                meters,
-                traces,
-                properties.worker().pollInterval());
+                traces);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    QueueReceiver txQueueReceiver(Engine engine, QueuePolicies policies) {
-        return new DatabaseReceiver(engine, policies);
+    QueueReceiver txQueueReceiver(Store store, Codecs codecs, QueuePolicies policies) {
+        return new DatabaseReceiver(store.side(), store.leases(), store.throttle(), store.settler(), codecs, policies);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    QueueAdmin txQueueAdmin(Store store, QueueMeters meters, DepthSampler sampler) {
-        return new DatabaseQueueAdmin(store, meters, sampler);
+    QueueAdmin txQueueAdmin(Store store, DepthSampler sampler) {
+        return new DatabaseQueueAdmin(store, sampler);
     }
 
     /** An interceptor may itself depend on the outbox. */

@@ -2,10 +2,10 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.listener.Listeners;
-import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.schedule.CronScheduler;
 import dev.txqueue.internal.worker.WorkerSettings;
@@ -16,14 +16,12 @@ import java.util.Set;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.thread.Threading;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /** The background threads of a node that does more than send. */
@@ -38,19 +36,21 @@ class WorkerConfiguration {
 
     @Bean
     Workers txQueueWorkers(
-            Engine engine,
+            Store store,
+            Deliverer deliverer,
+            HandlerThreads threads,
             TxQueueProperties properties,
             ObjectProvider<Endpoint.Source> sources,
-            PrivatePools pools,
-            Environment environment) {
+            PrivatePools pools) {
         WorkerSettings settings = new WorkerSettings(
                 properties.worker().pollInterval(),
                 properties.worker().shutdownTimeout(),
                 pools.transactionSlots,
-                Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MAX_BYTES),
-                Threading.VIRTUAL.isActive(environment));
+                Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MAX_BYTES));
         return new Workers(
-                engine,
+                store,
+                deliverer,
+                threads,
                 settings,
                 () -> endpoints(sources),
                 () -> sources.orderedStream()
@@ -66,8 +66,8 @@ class WorkerConfiguration {
     }
 
     @Bean
-    CronScheduler txQueueCronScheduler(Store store, QueueMeters meters, Listeners listeners) {
-        return new CronScheduler(store, meters, listeners::schedules);
+    CronScheduler txQueueCronScheduler(Store store, Listeners listeners) {
+        return new CronScheduler(store, listeners::schedules);
     }
 
     private static List<Endpoint> endpoints(ObjectProvider<Endpoint.Source> sources) {

@@ -4,16 +4,18 @@ import dev.txqueue.internal.jdbc.PooledSessions;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Statements;
 import dev.txqueue.internal.jdbc.Wakeups;
+import dev.txqueue.internal.message.MessageCounter;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.pool.Connections;
+import dev.txqueue.internal.store.Cancellations;
 import dev.txqueue.internal.store.DeadLetters;
-import dev.txqueue.internal.store.Endings;
 import dev.txqueue.internal.store.Journal;
-import dev.txqueue.internal.store.RecheckedSending;
 import dev.txqueue.internal.store.Replies;
 import dev.txqueue.internal.store.Retention;
+import dev.txqueue.internal.store.Sender;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.Subscriptions;
+import dev.txqueue.internal.store.Transitions;
 import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.Purges;
@@ -22,6 +24,7 @@ import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
+import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.schedule.Schedules;
 import dev.txqueue.internal.transaction.CallerTransaction;
 import java.lang.management.ManagementFactory;
@@ -29,7 +32,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** The store's roles, and the sessions to run them in. */
+/** The store's parts, put together. The wiring hands each class those that it uses. */
 public record Store(
         String node,
         Sessions worker,
@@ -37,14 +40,17 @@ public record Store(
         CallerTransaction caller,
         Wakeups wakeups,
         Sending sending,
+        Sender sender,
         Leasing leasing,
+        Unblocker unblocker,
         Throttle throttle,
         Leases leases,
         Settler settler,
-        Endings endings,
+        Transitions transitions,
+        Cancellations cancellations,
         DeadLetters deadLetters,
         Journal journal,
-        Replies replies,
+
         Subscriptions subscriptions,
         Schedules schedules,
         Retention retention,
@@ -58,6 +64,7 @@ public record Store(
             String schema,
             Connections connections,
             QueuePolicies policies,
+            MessageCounter counter,
             @Nullable TestHooks hooks) {
         String node = ManagementFactory.getRuntimeMXBean().getName() + "-"
                 + HexFormat.of().toHexDigits(new SecureRandom().nextInt());
@@ -68,12 +75,22 @@ public record Store(
         dialect.broadcast(worker, side, schema, node).ifPresent(wakeups::connect);
         CallerTransaction caller = new CallerTransaction(connections, statements, wakeups, dialect.defaultIsolation());
 
-        Sending sending = new RecheckedSending(dialect.sending(side), side);
-        Leasing leasing = dialect.leasing(node);
-        Journal journal = new Journal();
-        Endings endings = new Endings(journal);
+        Sending sending = dialect.sending(side);
         Subscriptions subscriptions = new Subscriptions();
-        DeadLetters deadLetters = new DeadLetters(sending, subscriptions, endings, policies);
+        Sender sender = new Sender(
+                sending,
+                subscriptions,
+                side,
+                session -> session.isCallers() && caller.hasFixedSnapshot(),
+                policies,
+                counter);
+        Journal journal = new Journal();
+        Transitions transitions = new Transitions(journal);
+        transitions.addListener(new Replies());
+        Cancellations cancellations = new Cancellations(sending, transitions, counter);
+        DeadLetters deadLetters = new DeadLetters(sender, transitions);
+        Unblocker unblocker = new Unblocker(dialect.unblocking(), transitions);
+        Leasing leasing = dialect.leasing(node, unblocker);
         return new Store(
                 node,
                 worker,
@@ -81,19 +98,21 @@ public record Store(
                 caller,
                 wakeups,
                 sending,
+                sender,
                 leasing,
+                unblocker,
                 new Throttle(leasing),
-                new Leases(node, journal),
-                new Settler(node, leasing, journal, endings, deadLetters, hooks == null),
-                endings,
+                new Leases(node, journal, transitions),
+                new Settler(node, leasing, transitions, journal, deadLetters, counter, hooks == null),
+                transitions,
+                cancellations,
                 deadLetters,
                 journal,
-                new Replies(),
                 subscriptions,
                 new Schedules(),
                 new Retention(journal),
-                new Inspection(journal),
-                new Purges(endings, journal),
+                new Inspection(journal, dialect.inspectsManyQueues()),
+                new Purges(cancellations, deadLetters, transitions, journal),
                 new Heartbeats(node));
     }
 

@@ -17,9 +17,10 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.store.lease.Settler;
+import dev.txqueue.observation.Outcome;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
@@ -114,10 +115,10 @@ class KeyRacesTest {
 
         node.transaction().executeWithoutResult(open -> {
             assertThat(reminder.send("again").duplicate()).isTrue();
-            assertThat(settleAsCancelled(id)).containsExactly(Settler.Result.BUSY);
+            assertThat(settleAsCancelled(id)).containsExactly(Optional.empty());
         });
 
-        assertThat(settleAsCancelled(id)).containsExactly(Settler.Result.CANCELLED);
+        assertThat(settleAsCancelled(id)).containsExactly(Optional.of(Outcome.CANCELLED));
         assertThat(reminder.send("anew").duplicate()).isFalse();
     }
 
@@ -152,12 +153,12 @@ class KeyRacesTest {
         });
     }
 
-    private List<Settler.Result> settleAsCancelled(long id) {
+    private List<Optional<Outcome>> settleAsCancelled(long id) {
         Store store = node.bean(Store.class);
         long token = cluster.longs("SELECT lease_token FROM ${t}message").get(0);
         return store.worker().transact(session -> {
             StoredMessage message = store.leases().find(session, id, token).orElseThrow();
-            return store.settler().apply(session, List.of(new Settlement(message, 0, new DeliveryOutcome.Cancel())));
+            return store.settler().settle(session, List.of(new Settlement(message, 0, new DeliveryOutcome.Cancel())));
         });
     }
 
@@ -177,6 +178,6 @@ class KeyRacesTest {
         return cluster.longs("""
                 SELECT query_id FROM information_schema.processlist
                 WHERE db = database() AND id <> connection_id() AND instr(info, '${t}dedup')
-                  AND info RLIKE 'INSERT|DELETE|FOR UPDATE' AND NOT instr(info, 'SKIP LOCKED')""");
+                  AND info RLIKE 'INSERT|DELETE|UPDATE' AND NOT instr(info, 'SKIP LOCKED')""");
     }
 }

@@ -56,7 +56,7 @@ class LeaseCostTest {
 
             assertThat(rowsRead(session) - before).isBetween(10L, 1000L);
             assertThat(grant.messages()).hasSize(10);
-            assertThat(grant.nudges().unblocked()).isEqualTo(1 + 8);
+            assertThat(grant.unblocked().messages()).isEqualTo(1 + 8);
         });
     }
 

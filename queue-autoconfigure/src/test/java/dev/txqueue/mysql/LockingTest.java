@@ -137,11 +137,10 @@ class LockingTest {
 
         List<Lease> leases = await().until(
                         () -> store.worker()
-                                .transact(open ->
-                                        store.endings().expireWaiting(open, 10).isEmpty()
-                                                ? Optional.<List<Lease>>empty()
-                                                : Optional.of(node.bean(QueueReceiver.class)
-                                                        .receive("fresh", 1, PATIENCE))),
+                                .transact(open -> store.cancellations().expireWaiting(open, 10) == 0
+                                        ? Optional.<List<Lease>>empty()
+                                        : Optional.of(
+                                                node.bean(QueueReceiver.class).receive("fresh", 1, PATIENCE))),
                         Optional::isPresent)
                 .orElseThrow();
 

@@ -1,6 +1,5 @@
 package dev.txqueue.test;
 
-import dev.txqueue.internal.delivery.InlineWorker;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.observation.Outcome;
@@ -26,6 +25,6 @@ public record Delivered(
                 ? retry.failure().summary()
                 : outcome instanceof DeliveryOutcome.Dead dead ? dead.failure().summary() : null;
         return new Delivered(
-                message.id(), message.queue(), message.type(), message.attempts() + 1, settled.tag(), error);
+                message.id(), message.queue(), message.type(), message.attempts() + 1, settled.outcome(), error);
     }
 }

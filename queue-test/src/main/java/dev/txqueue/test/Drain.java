@@ -1,10 +1,9 @@
 package dev.txqueue.test;
 
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.delivery.Handler;
-import dev.txqueue.internal.delivery.InlineWorker;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Position;
@@ -26,9 +25,8 @@ final class Drain {
     static final int USUAL_FOLLOW_UPS = 1000;
 
     private static final int DELIVERIES_QUOTED = 5;
-    private static final int RELEASED_AT_ONCE = 500;
 
-    private final Engine engine;
+    private final Deliverer deliverer;
     private final Store store;
     private final Scene scene;
     private final Set<Long> undelivered = new HashSet<>();
@@ -38,15 +36,15 @@ final class Drain {
     private final List<Delivered> delivered = new ArrayList<>();
     private int followUps;
 
-    Drain(Engine engine, Scene scene) {
-        this.engine = engine;
-        this.store = engine.store();
+    Drain(Store store, Deliverer deliverer, Scene scene) {
+        this.store = store;
+        this.deliverer = deliverer;
         this.scene = scene;
     }
 
     List<Delivered> run(List<Endpoint> endpoints) {
         store.side().transact(scene.sent()::all).forEach(message -> undelivered.add(message.id()));
-        try (InlineWorker worker = new InlineWorker(engine)) {
+        try (InlineWorker worker = new InlineWorker(deliverer, store.side(), store.settler())) {
             // Round and round, until each queue in turn has had nothing.
             for (int turn = 0, idle = 0; idle < endpoints.size(); ) {
                 if (step(endpoints.get(turn % endpoints.size()), worker)) {
@@ -78,7 +76,7 @@ final class Drain {
             countFollowUps(due);
             worker.deliver(endpoint, due, leased.now()).forEach(settled -> note(settled, leased.now()));
         }
-        return !leased.grant().messages().isEmpty() || leased.grant().nudges().read() == Leasing.MAX_NUDGES;
+        return !leased.grant().messages().isEmpty() || leased.grant().hasMoreNudges();
     }
 
     private Leasing.Request request(Endpoint endpoint) {
@@ -125,18 +123,16 @@ final class Drain {
         if (delay > 0) {
             scene.postponed().put(id, leasedAt + delay);
         }
-        if (settled.tag() == Outcome.ACKED || settled.tag() == Outcome.EXPIRED) {
+        if (settled.outcome() == Outcome.ACKED || settled.outcome() == Outcome.EXPIRED) {
             scene.sent().ended(id);
         }
         delivered.add(Delivered.of(settled));
     }
 
     private void releaseParked() {
-        for (int from = 0; from < parked.size(); from += RELEASED_AT_ONCE) {
-            List<Settlement> releases = parked.subList(from, Math.min(parked.size(), from + RELEASED_AT_ONCE)).stream()
-                    .map(message -> new Settlement(message, 0, new DeliveryOutcome.Release()))
-                    .toList();
-            store.side().change(session -> store.settler().apply(session, releases));
-        }
+        List<Settlement> releases = parked.stream()
+                .map(message -> new Settlement(message, 0, DeliveryOutcome.RELEASE))
+                .toList();
+        store.side().change(session -> store.settler().settle(session, releases));
     }
 }

@@ -8,21 +8,25 @@ import dev.txqueue.Outbox;
 import dev.txqueue.PayloadCodec;
 import dev.txqueue.RequestFailedException;
 import dev.txqueue.SendResult;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.message.NewMessage;
+import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.payload.Codecs;
-import dev.txqueue.internal.payload.PayloadType;
-import dev.txqueue.internal.send.DestinationOptions;
+import dev.txqueue.internal.send.DefaultDestination;
 import dev.txqueue.internal.send.Dispatcher;
+import dev.txqueue.internal.send.Draft;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.util.unit.DataSize;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -51,12 +55,12 @@ public final class RecordingOutbox implements Outbox, SentMessages {
 
     @Override
     public Destination queue(String name) {
-        return DestinationOptions.queue(recorder, name);
+        return DefaultDestination.queue(recorder, name);
     }
 
     @Override
     public Destination topic(String name) {
-        return DestinationOptions.topic(recorder, name);
+        return DefaultDestination.topic(recorder, name);
     }
 
     @Override
@@ -98,26 +102,24 @@ public final class RecordingOutbox implements Outbox, SentMessages {
                 .findFirst();
     }
 
-    private synchronized SentMessage encode(DestinationOptions address, Object payload) {
-        PayloadType type = PayloadType.of(payload.getClass());
-        DestinationOptions.Timing timing = address.timing();
-        DestinationOptions.Keys keys = address.keys();
-        Duration delay = timing.at() != null
-                ? Duration.between(Instant.now(), timing.at())
-                : Objects.requireNonNullElse(timing.delay(), Duration.ZERO);
+    private synchronized SentMessage encode(Draft draft) {
+        NewMessage message = draft.encode(codecs);
+        SendOptions options = message.options();
+        long now = Micros.of(Instant.now());
         return new SentMessage(
                 ++lastId,
-                address.name(),
-                address.isTopic(),
-                new StoredPayload(codecs, type.name(), codecs.encode("The payload", payload)),
-                address.headers(),
+                message.destination(),
+                message.toTopic(),
+                new StoredPayload(
+                        codecs, message.content().type(), message.content().payload()),
+                draft.headers(),
                 new SentMessage.Options(
-                        delay.isNegative() ? Duration.ZERO : delay,
-                        timing.ttl() != null ? timing.ttl() : type.ttl(),
-                        address.priority(),
-                        keys.orderingKey(),
-                        keys.group(),
-                        keys.dedupKey()));
+                        Micros.toDuration(Math.max(0, options.dueAt(now) - now)),
+                        options.ttl(),
+                        options.priority(),
+                        options.orderingKey(),
+                        options.group(),
+                        options.dedupKey()));
     }
 
     private synchronized SendResult keep(SentMessage message) {
@@ -132,20 +134,19 @@ public final class RecordingOutbox implements Outbox, SentMessages {
     private final class Recorder implements Dispatcher {
 
         @Override
-        public List<SendResult> send(DestinationOptions address, List<?> payloads) {
+        public List<SendResult> send(String destination, int count, Supplier<Stream<Draft>> drafts) {
             // All or none: every payload is encoded before the first is kept.
             List<SentMessage> messages =
-                    payloads.stream().map(payload -> encode(address, payload)).toList();
+                    drafts.get().map(RecordingOutbox.this::encode).toList();
             return messages.stream().map(RecordingOutbox.this::keep).toList();
         }
 
         @Override
         @SuppressWarnings("NullAway") // a listener that returns nothing replies with null
-        public <T> CompletableFuture<T> request(
-                DestinationOptions address, Object payload, Class<T> replyType, Duration timeout) {
-            SentMessage request = encode(address, payload);
+        public <T> CompletableFuture<T> request(Draft draft, Class<T> replyType, Duration timeout) {
+            SentMessage request = encode(draft);
             keep(request);
-            Function<SentMessage, ?> answer = answers.get(address.name());
+            Function<SentMessage, ?> answer = answers.get(draft.destination());
             if (answer == null) {
                 return new CompletableFuture<T>().orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS);
             }

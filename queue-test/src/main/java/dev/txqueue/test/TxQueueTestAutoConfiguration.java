@@ -3,8 +3,10 @@ package dev.txqueue.test;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.autoconfigure.DataSourceChoice;
 import dev.txqueue.autoconfigure.TxQueueAutoConfiguration;
-import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.worker.Workers;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -29,11 +31,11 @@ public final class TxQueueTestAutoConfiguration {
     TxQueueTester txQueueTester(
             KitHooks hooks,
             ConnectionSharing lender,
-            ObjectProvider<Engine> engines,
+            ObjectProvider<Store> stores,
             ObjectProvider<Workers> workers,
             ApplicationContext context) {
-        Engine engine = engines.getIfAvailable();
-        if (engine == null) {
+        Store store = stores.getIfAvailable();
+        if (store == null) {
             throw new TxQueueSetupException(
                     "@AutoConfigureTxQueue needs a DataSource, and this test's context has none.",
                     "Use it with @SpringBootTest, @DataJpaTest or @JdbcTest. Elsewhere, give the test a RecordingOutbox.");
@@ -44,6 +46,12 @@ public final class TxQueueTestAutoConfiguration {
                     "Remove one of the two.");
         }
         return new TxQueueTester(
-                engine, context.getBean(Listeners.class), context.getBean(DataSourceChoice.class), hooks, lender);
+                store,
+                context.getBean(Deliverer.class),
+                context.getBean(Codecs.class),
+                context.getBean(Listeners.class),
+                context.getBean(DataSourceChoice.class),
+                hooks,
+                lender);
     }
 }

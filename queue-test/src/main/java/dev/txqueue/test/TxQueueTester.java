@@ -3,15 +3,15 @@ package dev.txqueue.test;
 import dev.txqueue.Limits;
 import dev.txqueue.autoconfigure.DataSourceChoice;
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.schedule.CronSchedule;
 import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.store.schedule.Schedules;
-import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,7 +29,8 @@ import org.springframework.util.Assert;
  */
 public final class TxQueueTester implements SentMessages {
 
-    private final Engine engine;
+    private final Deliverer deliverer;
+    private final Codecs codecs;
     private final Store store;
     private final Listeners listeners;
     private final DataSourceChoice choice;
@@ -41,9 +42,16 @@ public final class TxQueueTester implements SentMessages {
     private long tickedUntil;
 
     TxQueueTester(
-            Engine engine, Listeners listeners, DataSourceChoice choice, KitHooks hooks, ConnectionSharing lender) {
-        this.engine = engine;
-        this.store = engine.store();
+            Store store,
+            Deliverer deliverer,
+            Codecs codecs,
+            Listeners listeners,
+            DataSourceChoice choice,
+            KitHooks hooks,
+            ConnectionSharing lender) {
+        this.store = store;
+        this.deliverer = deliverer;
+        this.codecs = codecs;
         this.listeners = listeners;
         this.choice = choice;
         this.hooks = hooks;
@@ -112,7 +120,7 @@ public final class TxQueueTester implements SentMessages {
     void begin(int maxFollowUps) {
         end();
         Tables tables = store.side().transact(session -> new Tables(session, hooks.tablePrefix()));
-        scene = new Scene(tables, new SentLog(tables, engine.codecs()), new HashMap<>(), maxFollowUps);
+        scene = new Scene(tables, new SentLog(tables, codecs), new HashMap<>(), maxFollowUps);
         // This sends no tick. It stores the schedules, where QueueAdmin looks for them.
         tickedUntil = store.side().transact(session -> {
             listeners.schedules().forEach(cron -> tick(session, cron, session.now(), tables));
@@ -130,7 +138,7 @@ public final class TxQueueTester implements SentMessages {
     }
 
     private List<Delivered> drain(List<Endpoint> endpoints) {
-        Drain drain = new Drain(engine, scene());
+        Drain drain = new Drain(store, deliverer, scene());
         checkWritable("drain");
         Assert.state(draining.compareAndSet(false, true), "drain() is running already, on this thread or another");
         try {
@@ -144,9 +152,7 @@ public final class TxQueueTester implements SentMessages {
         current.sent().all(session);
         List<Long> stale = current.tables().staleIds(session);
         stale.forEach(current.sent()::ended);
-        store.endings()
-                .expire(session, stale)
-                .forEach(queue -> engine.meters().of(queue).handled(Outcome.EXPIRED));
+        store.cancellations().expire(session, stale);
     }
 
     /** The stored schedule may be from any earlier run, so it is first set to where this test stood. */
@@ -156,7 +162,7 @@ public final class TxQueueTester implements SentMessages {
                 run -> new Schedules.Schedule(cron.queue(), cron.expression(), cron.zone(), next, since, run);
         long lastRun = store.schedules().lock(session, afterRun.apply(0)).messageId();
         store.schedules().save(session, afterRun.apply(tables.isOlder(lastRun) ? 0 : lastRun));
-        new Ticker(store, cron, engine.meters()).tick(session);
+        new Ticker(store, cron).tick(session);
     }
 
     private List<Endpoint> endpoints() {

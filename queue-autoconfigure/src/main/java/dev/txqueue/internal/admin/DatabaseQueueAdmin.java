@@ -21,15 +21,16 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.observation.DepthSampler;
-import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.schedule.Ticker;
+import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Subscriptions;
+import dev.txqueue.internal.store.admin.BatchResult;
 import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.MessageScan;
 import dev.txqueue.internal.store.admin.ScanPlace;
-import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -45,21 +46,22 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     private static final Duration DEADLINE = Duration.ofMinutes(1);
 
     private final Store store;
-    private final QueueMeters meters;
+
     private final DepthSampler sampler;
     private final Sessions sessions;
     private final Overview overview;
     private final Browser browser;
     private final BulkActions bulk;
 
-    public DatabaseQueueAdmin(Store store, QueueMeters meters, DepthSampler sampler) {
+    public DatabaseQueueAdmin(Store store, DepthSampler sampler) {
         this.store = store;
-        this.meters = meters;
+
         this.sampler = sampler;
         this.sessions = store.side().within(DEADLINE);
         this.overview = new Overview(store, sampler);
         this.browser = new Browser(sessions);
-        this.bulk = new BulkActions(store, sessions);
+        this.bulk =
+                new BulkActions(sessions, store.inspection(), store.deadLetters(), store.purges(), store.unblocker());
     }
 
     @Override
@@ -109,7 +111,7 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     @Override
     public boolean redrive(long id) {
-        return change(session -> store.deadLetters().redrive(session, id));
+        return change(session -> BatchResult.waitingFor(session, id, false, store.deadLetters()::redrive) > 0);
     }
 
     @Override
@@ -124,7 +126,7 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     @Override
     public boolean discard(long id) {
-        return change(session -> store.deadLetters().discard(session, id));
+        return change(session -> BatchResult.waitingFor(session, id, false, store.deadLetters()::discard) > 0);
     }
 
     @Override
@@ -134,7 +136,12 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     @Override
     public boolean runNow(long id) {
-        return change(session -> store.throttle().runNow(session, id));
+        return change(session -> {
+            Optional<MessageRow> delayed =
+                    MessageRows.lock(session, id).filter(row -> row.isWaiting() && row.dueAt() > session.now());
+            delayed.ifPresent(row -> store.transitions().runNow(session, row));
+            return delayed.isPresent();
+        });
     }
 
     @Override
@@ -150,8 +157,7 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     @Override
     public CancelResult cancel(long id) {
-        return change(session ->
-                store.endings().cancel(session, id, queue -> meters.of(queue).handled(Outcome.CANCELLED)));
+        return change(session -> store.cancellations().cancel(session, id));
     }
 
     @Override
@@ -194,7 +200,7 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     @Override
     public Optional<SendResult> runSchedule(String queue) {
         checkQueue(queue);
-        return change(session -> Ticker.tickNow(store, meters, session, queue));
+        return change(session -> Ticker.tickNow(store, session, queue));
     }
 
     @Override

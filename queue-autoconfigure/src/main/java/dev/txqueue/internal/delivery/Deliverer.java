@@ -5,230 +5,260 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.BatchFailureException;
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryStoppedException;
-import dev.txqueue.RetryLaterException;
-import dev.txqueue.internal.Store;
-import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.observation.QueueMeters;
-import java.time.Duration;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.store.Journal;
+import dev.txqueue.internal.store.lease.Leases;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
 
-/** Takes messages that share a handler to their outcomes, on the calling thread. */
+/** Takes leased messages that share a handler to their outcomes, on the calling thread. */
 public final class Deliverer {
 
-    private static final DeliveryOutcome UNTIL_DATABASE_IS_BACK =
-            new DeliveryOutcome.Defer(Micros.of(Duration.ofSeconds(1)), false);
+    /**
+     * What came of one call.
+     *
+     * @param finished leaves out any message that timed out, whose outcome {@link Timeouts} has handed on
+     * @param again the parts of a failed batch that each need a call of their own, on a clean thread
+     */
+    public record Result(List<Finished> finished, List<List<LeasedMessage>> again) {}
 
-    private final Engine engine;
-    private final QueueMeters.OfQueue meters;
+    private final HandlerInvoker invoker;
+    private final Codecs codecs;
+    private final Sessions sessions;
+    private final Leases leases;
+    private final Journal journal;
+    private final QueueMeters meters;
     private final DeliveryLog log = new DeliveryLog();
-    private final ScheduledExecutorService timers;
 
-    public Deliverer(Engine engine, String queue, ScheduledExecutorService timers) {
-        this.engine = engine;
-        this.meters = engine.meters().of(queue);
-        this.timers = timers;
+    public Deliverer(
+            HandlerInvoker invoker,
+            Codecs codecs,
+            Sessions sessions,
+            Leases leases,
+            Journal journal,
+            QueueMeters meters) {
+        this.invoker = invoker;
+        this.codecs = codecs;
+        this.sessions = sessions;
+        this.leases = leases;
+        this.journal = journal;
+        this.meters = meters;
     }
 
-    /** Returns false if a handler threw, and so may have left anything behind on the thread. */
-    public boolean deliver(List<LeasedMessage> jobs) {
-        List<LeasedMessage> starting = new ArrayList<>(jobs.size());
-        List<Delivery> deliveries = new ArrayList<>(jobs.size());
-        List<Object> bound = new ArrayList<>(jobs.size());
-        for (LeasedMessage job : jobs) {
-            Delivery delivery = new ListenerDelivery(job, engine);
-            Object arguments = prepare(job, delivery);
+    /** Finds each message's handler. It has none if this node lacks a listener for its type, or the codec that wrote it. */
+    public List<LeasedMessage> route(Endpoint endpoint, List<StoredMessage> messages, HeldLease lease) {
+        long receivedAt = System.nanoTime();
+        return messages.stream()
+                .map(message -> new LeasedMessage(
+                        message,
+                        endpoint.policy(),
+                        codecs.canRead(message.payload().codec())
+                                ? endpoint.router().route(message.type())
+                                : null,
+                        lease,
+                        receivedAt))
+                .toList();
+    }
+
+    public Result deliver(List<LeasedMessage> messages, Timeouts timeouts) {
+        Result result = new Result(new ArrayList<>(messages.size()), new ArrayList<>(0));
+        try {
+            deliver(messages, timeouts, result);
+        } catch (Throwable e) {
+            // Most likely the heap is full. The messages must still get an outcome, or their leases would renew for
+            // ever.
+            Failure failure = Failure.of(e.getClass().getName());
+            result.again().clear();
+            for (LeasedMessage leased : messages) {
+                leased.finish(OutcomeRules.failed(
+                                leased.message(),
+                                leased.policy(),
+                                failure,
+                                leased.lease().clock().now()))
+                        .ifPresent(result.finished()::add);
+            }
+        }
+        return result;
+    }
+
+    private void deliver(List<LeasedMessage> messages, Timeouts timeouts, Result result) {
+        List<LeasedMessage> starting = new ArrayList<>(messages.size());
+        List<Delivery> deliveries = new ArrayList<>(messages.size());
+        List<Object> bound = new ArrayList<>(messages.size());
+        for (LeasedMessage leased : messages) {
+            Delivery delivery = new ListenerDelivery(leased, sessions, journal, codecs);
+            Object arguments = prepare(leased, delivery, timeouts, result);
             if (arguments != null) {
-                starting.add(job);
+                starting.add(leased);
                 deliveries.add(delivery);
                 bound.add(arguments);
             }
         }
-        if (starting.isEmpty()) {
-            return true;
+        if (!starting.isEmpty()) {
+            Handler handler = requireNonNull(starting.get(0).handler());
+            HandlerInvocation call =
+                    invoker.prepare(handler, starting, Collections.unmodifiableList(deliveries), bound);
+            run(call, starting, timeouts);
+            conclude(call, handler, starting, result);
         }
-        Handler handler = requireNonNull(starting.get(0).handler());
-        HandlerInvocation call =
-                engine.invoker().prepare(handler, starting, Collections.unmodifiableList(deliveries), bound);
-        run(call, starting);
-        conclude(call, handler, starting);
-        return call.failure() == null;
     }
 
-    /** Returns the handler's arguments, or null if the message has been finished instead. */
-    private @Nullable Object prepare(LeasedMessage job, Delivery delivery) {
-        DeliveryOutcome obstacle = obstacle(job);
+    /** Returns the handler's arguments, or null if the message has been given its outcome instead. */
+    private @Nullable Object prepare(LeasedMessage leased, Delivery delivery, Timeouts timeouts, Result result) {
+        DeliveryOutcome obstacle = obstacle(leased, timeouts);
         if (obstacle != null) {
-            finish(job, obstacle, null);
+            finish(leased, obstacle, null, result);
             return null;
         }
         try {
-            Object arguments = requireNonNull(job.handler()).bind(delivery, job.message());
+            Object arguments = requireNonNull(leased.handler()).bind(delivery, leased.message());
             if (arguments == null) {
-                finish(job, job.ack(null), null);
-            } else if (job.message().atMostOnce() && !markStarted(job)) {
-                finish(job, OutcomeRules.RELEASE, null);
+                finish(leased, leased.ack(null), null, result);
+            } else if (leased.message().atMostOnce()
+                    && !sessions.transact(session -> leases.markStarted(session, leased.message()))) {
+                finish(leased, DeliveryOutcome.RELEASE, null, result);
                 return null;
             }
             return arguments;
         } catch (DataAccessException e) {
-            finish(job, UNTIL_DATABASE_IS_BACK, null);
+            finish(leased, OutcomeRules.NOT_NOW, null, result);
         } catch (Throwable e) {
-            fail(job, e);
+            fail(leased, e, result);
         }
         return null;
     }
 
-    private @Nullable DeliveryOutcome obstacle(LeasedMessage job) {
-        DeliveryStoppedException.Reason stopped = job.stopReason();
+    private @Nullable DeliveryOutcome obstacle(LeasedMessage leased, Timeouts timeouts) {
+        DeliveryStoppedException.Reason stopped = leased.stopReason();
         long nanoTime = System.nanoTime();
-        if (stopped != null || job.lease().mayHaveRunOut(nanoTime)) {
-            return stopped == null ? OutcomeRules.RELEASE : OutcomeRules.stopped(stopped);
+        if (stopped != null || leased.lease().mayHaveRunOut(nanoTime)) {
+            return OutcomeRules.stopped(stopped);
         }
-        StoredMessage message = job.message();
-        long now = job.lease().clock().at(nanoTime);
-        DeliveryOutcome outcome = OutcomeRules.beforeStart(message, job.policy(), now);
-        if (outcome != null || job.handler() != null) {
-            return outcome;
+        StoredMessage message = leased.message();
+        long now = leased.lease().clock().at(nanoTime);
+        DeliveryOutcome outcome = OutcomeRules.beforeStart(message, leased.policy(), now);
+        if (outcome != null || leased.handler() != null) {
+            return outcome == null && timeouts.isStillRunning(message) ? OutcomeRules.NOT_NOW : outcome;
         }
-        String why = !engine.codecs().canRead(message.payload().codec())
+        String why = !codecs.canRead(message.payload().codec())
                 ? "No PayloadCodec is named '" + message.payload().codec() + "'"
                 : message.type() == null
                         ? "No listener takes a message without a type name"
                         : "No listener takes the type '" + message.type() + "'";
         log.unreadable(message, why);
-        return OutcomeRules.unreadable(message, job.policy(), why, now);
+        return OutcomeRules.unreadable(message, leased.policy(), why, now);
     }
 
-    private boolean markStarted(LeasedMessage job) {
-        Store store = engine.store();
-        return store.side().transact(session -> store.leases().markStarted(session, job.message()));
-    }
-
-    private void run(HandlerInvocation call, List<LeasedMessage> jobs) {
+    private void run(HandlerInvocation call, List<LeasedMessage> messages, Timeouts timeouts) {
+        QueueMeters.OfQueue queue = meters.of(messages.get(0).message().queue());
         long start = System.nanoTime();
-        for (LeasedMessage job : jobs) {
-            long now = job.lease().clock().at(start);
-            if (!job.hasStarted()) {
-                meters.waited(now - job.message().dueAt());
+        for (LeasedMessage leased : messages) {
+            long now = leased.lease().clock().at(start);
+            if (!leased.hasStarted()) {
+                queue.waited(now - leased.message().dueAt());
             }
-            job.start(now, jobs.size() > 1);
+            leased.start(now, messages.size() > 1);
         }
-        Duration timeout = jobs.get(0).policy().timeout();
-        Future<?> alarm =
-                timeout == null ? null : timers.schedule(() -> timeOut(jobs), timeout.toNanos(), TimeUnit.NANOSECONDS);
-        DeliveryLog.enter(jobs);
+        Runnable endWatch = timeouts.watch(messages, log);
+        DeliveryLog.enter(messages.get(0).message());
         try {
             call.run();
         } finally {
-            jobs.forEach(LeasedMessage::leaveThread);
+            messages.forEach(LeasedMessage::leaveThread);
             Thread.interrupted();
             DeliveryLog.leave();
-            if (alarm != null) {
-                alarm.cancel(false);
-            }
-            meters.handlerTook(System.nanoTime() - start);
+            endWatch.run();
+            queue.handlerTook(System.nanoTime() - start);
         }
     }
 
-    private void conclude(HandlerInvocation call, Handler handler, List<LeasedMessage> jobs) {
+    private void conclude(HandlerInvocation call, Handler handler, List<LeasedMessage> messages, Result result) {
         Throwable failure = call.failure();
-        if (call.isCommitted()) {
-            jobs.forEach(LeasedMessage::finishCommitted);
+        if (call.isCommitted() || failure == null) {
+            messages.forEach(leased ->
+                    leased.finish(leased.ack(call.reply()), call.isCommitted()).ifPresent(result.finished()::add));
             if (failure != null) {
-                log.failedAfterCommit(jobs.get(0).message(), failure);
+                log.failedAfterCommit(messages.get(0).message(), failure);
             }
-        } else if (failure == null) {
-            jobs.forEach(job -> job.finish(job.ack(call.reply())));
         } else if (failure instanceof CannotCreateTransactionException && !call.wasEntered()) {
-            jobs.forEach(job -> job.finishUnstarted(UNTIL_DATABASE_IS_BACK));
-        } else if (failure instanceof BatchFailureException named && names(named, jobs)) {
-            failNamed(handler, jobs, named.failures());
-        } else if (jobs.size() == 1 || OutcomeRules.instructionIn(failure) instanceof RetryLaterException) {
-            jobs.forEach(job -> fail(job, failure));
-        } else if (handler.isTransactional() && !areStillHeld(jobs)) {
-            jobs.forEach(job -> job.finish(OutcomeRules.RELEASE));
+            messages.forEach(LeasedMessage::neverStarted);
+            messages.forEach(leased -> finish(leased, OutcomeRules.NOT_NOW, null, result));
+        } else if (failure instanceof BatchFailureException named && names(named, messages)) {
+            failNamed(handler, messages, named.failures(), result);
+        } else if (messages.size() == 1 || OutcomeRules.asksToWait(failure)) {
+            messages.forEach(leased -> fail(leased, failure, result));
+        } else if (handler.isTransactional() && !areStillHeld(messages)) {
+            messages.forEach(leased -> finish(leased, DeliveryOutcome.RELEASE, null, result));
         } else {
             // Halving finds the bad message, and only its own failure spends an attempt.
-            deliver(jobs.subList(0, jobs.size() / 2));
-            deliver(jobs.subList(jobs.size() / 2, jobs.size()));
+            result.again().add(messages.subList(0, messages.size() / 2));
+            result.again().add(messages.subList(messages.size() / 2, messages.size()));
         }
     }
 
     /** A commit whose reply was lost may have succeeded, and its messages must then not be delivered again. */
-    private boolean areStillHeld(List<LeasedMessage> jobs) {
-        Store store = engine.store();
-        List<StoredMessage> messages = jobs.stream().map(LeasedMessage::message).toList();
+    private boolean areStillHeld(List<LeasedMessage> messages) {
         try {
-            return store.side().transact(session -> store.leases().areSurelyHeld(session, messages));
+            return sessions.transact(session -> leases.areSurelyHeld(
+                    session, messages.stream().map(LeasedMessage::message).toList()));
         } catch (DataAccessException unknown) {
             return false;
         }
     }
 
-    private static boolean names(BatchFailureException named, List<LeasedMessage> jobs) {
+    private static boolean names(BatchFailureException named, List<LeasedMessage> messages) {
         Set<Integer> positions = named.failures().keySet();
-        return !positions.isEmpty() && positions.stream().allMatch(index -> index >= 0 && index < jobs.size());
+        return !positions.isEmpty() && positions.stream().allMatch(index -> index >= 0 && index < messages.size());
     }
 
-    private void failNamed(Handler handler, List<LeasedMessage> jobs, Map<Integer, Throwable> failures) {
+    private void failNamed(
+            Handler handler, List<LeasedMessage> messages, Map<Integer, Throwable> failures, Result result) {
         List<LeasedMessage> rest = new ArrayList<>();
-        for (int i = 0; i < jobs.size(); i++) {
+        for (int i = 0; i < messages.size(); i++) {
             Throwable cause = failures.get(i);
             if (cause == null) {
-                rest.add(jobs.get(i));
+                rest.add(messages.get(i));
             } else {
-                fail(jobs.get(i), cause);
+                fail(messages.get(i), cause, result);
             }
         }
         if (!handler.isTransactional()) {
-            rest.forEach(job -> job.finish(job.ack(null)));
-        } else {
-            deliver(rest);
+            rest.forEach(leased -> finish(leased, leased.ack(null), null, result));
+        } else if (!rest.isEmpty()) {
+            result.again().add(rest);
         }
     }
 
-    private void fail(LeasedMessage job, Throwable error) {
-        DeliveryStoppedException.Reason stopped = job.stopReason();
+    private void fail(LeasedMessage leased, Throwable error, Result result) {
+        DeliveryStoppedException.Reason stopped = leased.stopReason();
         if (error instanceof UnavailableException) {
-            job.finishUnstarted(stopped != null ? OutcomeRules.stopped(stopped) : OutcomeRules.RELEASE);
-            return;
+            leased.neverStarted();
         }
-        DeliveryOutcome outcome = stopped != null
+        DeliveryOutcome outcome = stopped != null || error instanceof UnavailableException
                 ? OutcomeRules.stopped(stopped)
                 : OutcomeRules.threw(
-                        job.message(), job.policy(), error, job.lease().clock().now());
-        finish(job, outcome, error);
+                        leased.message(),
+                        leased.policy(),
+                        error,
+                        leased.lease().clock().now());
+        finish(leased, outcome, error, result);
     }
 
-    private void timeOut(List<LeasedMessage> jobs) {
-        for (LeasedMessage job : jobs) {
-            DeliveryOutcome outcome = OutcomeRules.timedOut(
-                    job.message(),
-                    job.policy(),
-                    jobs.size() > 1,
-                    job.lease().clock().now());
-            if (job.timeOut(outcome)) {
-                log.outcome(job.message(), outcome, null);
-            }
-        }
-        log.watchOverrun(jobs.get(0), timers);
-    }
-
-    private void finish(LeasedMessage job, DeliveryOutcome outcome, @Nullable Throwable error) {
-        if (job.finish(outcome)) {
-            log.outcome(job.message(), outcome, error);
-        }
+    private void finish(LeasedMessage leased, DeliveryOutcome outcome, @Nullable Throwable error, Result result) {
+        leased.finish(outcome).ifPresent(finished -> {
+            result.finished().add(finished);
+            log.outcome(leased.message(), outcome, error);
+        });
     }
 }

@@ -6,30 +6,26 @@ import dev.txqueue.internal.loop.Quota;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 import org.slf4j.event.Level;
 
-/** What one queue's deliveries put in the application's log. When many fail, most lines drop to debug level. */
+/** What deliveries put in the application's log. When many of a queue fail, most lines drop to debug level. */
 final class DeliveryLog {
 
     private static final Logger log = LoggerFactory.getLogger(Delivery.class);
     private static final String MDC_QUEUE = "txqueue.queue";
     private static final String MDC_ID = "txqueue.id";
     private static final int WARNINGS_A_MINUTE = 30;
-    private static final Duration TIME_TO_STOP = Duration.ofSeconds(1);
-    private static final Duration REMINDER = Duration.ofMinutes(5);
 
-    private final Quota warnings = new Quota(WARNINGS_A_MINUTE, Duration.ofMinutes(1));
+    private final Map<String, Quota> warnings = new ConcurrentHashMap<>();
 
     /** A batch's id is that of its first message. */
-    static void enter(List<LeasedMessage> jobs) {
-        StoredMessage first = jobs.get(0).message();
+    static void enter(StoredMessage first) {
         MDC.put(MDC_QUEUE, first.queue());
         MDC.put(MDC_ID, Long.toString(first.id()));
     }
@@ -60,27 +56,16 @@ final class DeliveryLog {
         warn(message, "is acknowledged, but a callback failed after the commit", error);
     }
 
-    /** Warns, now and then, for as long as a handler that has timed out keeps its thread. */
-    void watchOverrun(LeasedMessage job, ScheduledExecutorService timers) {
-        watchOverrun(job, timers, TIME_TO_STOP);
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // it ends with the timers
-    private void watchOverrun(LeasedMessage job, ScheduledExecutorService timers, Duration wait) {
-        Runnable check = () -> {
-            Thread thread = job.thread();
-            if (thread != null) {
-                Throwable place = new Throwable("Where " + thread.getName() + " is now");
-                place.setStackTrace(thread.getStackTrace());
-                warn(job.message(), "has timed out, but its listener has not stopped, and keeps its slot", place);
-                watchOverrun(job, timers, REMINDER);
-            }
-        };
-        timers.schedule(check, wait.toMillis(), TimeUnit.MILLISECONDS);
+    void abandoned(StoredMessage message, Thread thread) {
+        Throwable place = new Throwable("Where " + thread.getName() + " is now");
+        place.setStackTrace(thread.getStackTrace());
+        warn(message, "has timed out, but its listener has not stopped", place);
     }
 
     private void warn(StoredMessage message, String text, @Nullable Throwable error) {
-        log.atLevel(warnings.take() ? Level.WARN : Level.DEBUG)
+        Quota quota =
+                warnings.computeIfAbsent(message.queue(), queue -> new Quota(WARNINGS_A_MINUTE, Duration.ofMinutes(1)));
+        log.atLevel(quota.take() ? Level.WARN : Level.DEBUG)
                 .setCause(error)
                 .log("Message {} on {} {}", message.id(), message.queue(), text);
     }

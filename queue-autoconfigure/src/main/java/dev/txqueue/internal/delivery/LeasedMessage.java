@@ -1,14 +1,16 @@
 package dev.txqueue.internal.delivery;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.txqueue.DeliveryStoppedException.Reason;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.policy.QueuePolicy;
-import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A leased message on its way through this node. It reaches exactly one outcome, whoever gets there first. */
@@ -23,12 +25,11 @@ public final class LeasedMessage {
     }
 
     private final StoredMessage message;
-    private final long size;
-    private final Endpoint endpoint;
+
+    private final QueuePolicy policy;
     private final @Nullable Handler handler;
     private final HeldLease lease;
     private final long receivedAt;
-    private final Consumer<LeasedMessage> onFinish;
 
     private Phase phase = Phase.WAITING;
     private @Nullable Thread thread;
@@ -36,37 +37,40 @@ public final class LeasedMessage {
     private long startedAt;
     private volatile @Nullable Reason stopReason;
     private volatile boolean journaled;
-    private @Nullable Settlement settlement;
-    private boolean committed;
 
     /** @param handler null if this node cannot read the message */
-    public LeasedMessage(
-            StoredMessage message,
-            Endpoint endpoint,
-            @Nullable Handler handler,
-            HeldLease lease,
-            long receivedAt,
-            Consumer<LeasedMessage> onFinish) {
+    LeasedMessage(
+            StoredMessage message, QueuePolicy policy, @Nullable Handler handler, HeldLease lease, long receivedAt) {
         this.message = message;
-        this.size = message.size();
-        this.endpoint = endpoint;
+        this.policy = policy;
         this.handler = handler;
         this.lease = lease;
         this.receivedAt = receivedAt;
-        this.onFinish = onFinish;
+    }
+
+    /** Removes the first message, and as many others as can share a call with it. */
+    public static List<LeasedMessage> takeCall(Deque<LeasedMessage> waiting) {
+        LeasedMessage first = waiting.removeFirst();
+        if (first.batchSize() == 1) {
+            return List.of(first);
+        }
+        List<LeasedMessage> call = new ArrayList<>(List.of(first));
+        for (Iterator<LeasedMessage> rest = waiting.iterator(); rest.hasNext() && call.size() < first.batchSize(); ) {
+            LeasedMessage next = rest.next();
+            if (next.handler == first.handler && next.batchSize() > 1) {
+                call.add(next);
+                rest.remove();
+            }
+        }
+        return call;
     }
 
     public StoredMessage message() {
         return message;
     }
 
-    /** The message's, kept because working it out copies the headers. */
-    public long size() {
-        return size;
-    }
-
     public QueuePolicy policy() {
-        return endpoint.policy();
+        return policy;
     }
 
     @Nullable
@@ -83,13 +87,13 @@ public final class LeasedMessage {
     }
 
     /** A message that must not start twice, or that may be what makes its batch time out, runs alone. */
-    public int batchSize() {
+    private int batchSize() {
         boolean alone = message.atMostOnce() || (message.attempts() > 0 && policy().timeout() != null);
         return handler == null || alone ? 1 : Math.max(1, handler.batchSize());
     }
 
     /** Whether it has been in a call on this node, as part of a batch that failed. */
-    synchronized boolean hasStarted() {
+    public synchronized boolean hasStarted() {
         return startedAt != 0;
     }
 
@@ -142,17 +146,13 @@ public final class LeasedMessage {
         }
     }
 
-    /** Fails the attempt without waiting for the handler, which keeps its thread. Returns false if it is too late. */
-    boolean timeOut(DeliveryOutcome outcome) {
-        synchronized (this) {
-            if (phase != Phase.RUNNING || thread == null) {
-                return false;
-            }
-            stop(Reason.TIMEOUT);
-            decide(outcome, false);
+    /** Fails the attempt without waiting for the handler, which keeps its thread. Empty if it is too late. */
+    synchronized Optional<Finished> timeOut(DeliveryOutcome outcome) {
+        if (phase != Phase.RUNNING || thread == null) {
+            return Optional.empty();
         }
-        onFinish.accept(this);
-        return true;
+        stop(Reason.TIMEOUT);
+        return finish(outcome);
     }
 
     @Nullable
@@ -172,47 +172,22 @@ public final class LeasedMessage {
         return new Settlement(message, startedAt, outcome);
     }
 
-    /** Returns false if the message had an outcome already. */
-    public boolean finish(DeliveryOutcome outcome) {
+    /** Empty if the message had an outcome already. */
+    public Optional<Finished> finish(DeliveryOutcome outcome) {
         return finish(outcome, false);
     }
 
-    /** The call failed before it reached the handler, so even an at-most-once message may still start. */
-    void finishUnstarted(DeliveryOutcome outcome) {
-        synchronized (this) {
-            startedAt = message.atMostOnce() ? 0 : startedAt;
+    synchronized Optional<Finished> finish(DeliveryOutcome outcome, boolean committed) {
+        if (phase == Phase.FINISHED) {
+            return Optional.empty();
         }
-        finish(outcome);
-    }
-
-    /** Its listener's transaction has written the ack. */
-    void finishCommitted() {
-        finish(ack(null), true);
-    }
-
-    public synchronized Settlement settlement() {
-        return requireNonNull(settlement);
-    }
-
-    public synchronized boolean isCommitted() {
-        return committed;
-    }
-
-    private boolean finish(DeliveryOutcome outcome, boolean written) {
-        synchronized (this) {
-            if (phase == Phase.FINISHED) {
-                return false;
-            }
-            decide(outcome, written);
-        }
-        onFinish.accept(this);
-        return true;
-    }
-
-    private void decide(DeliveryOutcome outcome, boolean written) {
         phase = Phase.FINISHED;
-        settlement = settlementFor(outcome);
-        committed = written;
+        return Optional.of(new Finished(this, settlementFor(outcome), committed));
+    }
+
+    /** The call failed before it reached the handler, so even an at-most-once message may still start. */
+    synchronized void neverStarted() {
+        startedAt = message.atMostOnce() ? 0 : startedAt;
     }
 
     /** Cancelling one message does not interrupt the rest of its batch. */

@@ -3,10 +3,11 @@ package dev.txqueue.internal.delivery;
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.DeliveryStoppedException.Reason;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.store.Journal;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.dao.DataAccessException;
@@ -16,15 +17,17 @@ import org.springframework.util.Assert;
 final class ListenerDelivery extends MessageView implements Delivery {
 
     private final LeasedMessage job;
-    private final Store store;
+    private final Sessions sessions;
+    private final Journal journal;
     private final Codecs codecs;
     private final boolean rerun;
 
-    ListenerDelivery(LeasedMessage job, Engine engine) {
+    ListenerDelivery(LeasedMessage job, Sessions sessions, Journal journal, Codecs codecs) {
         super(job.message());
         this.job = job;
-        this.store = engine.store();
-        this.codecs = engine.codecs();
+        this.sessions = sessions;
+        this.journal = journal;
+        this.codecs = codecs;
         this.rerun = job.hasStarted();
     }
 
@@ -35,24 +38,24 @@ final class ListenerDelivery extends MessageView implements Delivery {
 
     @Override
     public void log(String line) {
-        write(session -> store.journal().log(session, message, String.valueOf(line)));
+        write(session -> journal.log(session, message, String.valueOf(line)));
     }
 
     @Override
     public void progress(long done, long total) {
         Assert.isTrue(done >= 0 && total >= 0, () -> "Progress must not be negative, but is " + done + " of " + total);
-        write(session -> store.journal().progress(session, message, done, total));
+        write(session -> journal.progress(session, message, done, total));
     }
 
     @Override
     public void checkpoint(Object state) {
         Encoded encoded = codecs.encode("The checkpoint", state);
-        write(session -> store.journal().checkpoint(session, message, encoded));
+        write(session -> journal.checkpoint(session, message, encoded));
     }
 
     @Override
     public <T> Optional<T> lastCheckpoint(Class<T> type) {
-        return transact(session -> store.journal().lastCheckpoint(session, message.id()))
+        return transact(session -> journal.lastCheckpoint(session, message.id()))
                 .flatMap(saved -> Optional.ofNullable(codecs.decodeAs(saved, type)));
     }
 
@@ -66,7 +69,7 @@ final class ListenerDelivery extends MessageView implements Delivery {
 
     private <T> T transact(Function<Session, T> work) {
         try {
-            return store.side().transact(work);
+            return sessions.transact(work);
         } catch (DataAccessException e) {
             throwIfStopped(); // on a virtual thread, the interrupt of a stop closes the connection
             throw e;

@@ -58,6 +58,6 @@ public abstract class MessageView {
 
     @Override
     public String toString() {
-        return "message " + id() + " on " + queue();
+        return message.toString();
     }
 }

@@ -1,12 +1,11 @@
 package dev.txqueue.internal.inbox;
 
 import dev.txqueue.Finding;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.broker.Outage;
 import dev.txqueue.internal.broker.RecordReader;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.message.Content;
-import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.store.Sender;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -21,8 +20,8 @@ final class Inbox {
 
     private final InboxSettings settings;
     private final RecordDecoder decoder;
-    private final Store store;
-    private final QueueMeters.OfQueue meters;
+    private final Sessions sessions;
+    private final Sender sender;
     private final InboxPositions positions;
     private final Outage outage;
     private final Loop loop;
@@ -31,11 +30,11 @@ final class Inbox {
     /** Kept through an outage of the database, since giving it back would use up a broker's delivery limit. */
     private RecordReader.Batch unstored = RecordReader.Batch.EMPTY;
 
-    Inbox(InboxSettings settings, RecordDecoder decoder, Store store, QueueMeters.OfQueue meters) {
+    Inbox(InboxSettings settings, RecordDecoder decoder, Sessions sessions, Sender sender) {
         this.settings = settings;
         this.decoder = decoder;
-        this.store = store;
-        this.meters = meters;
+        this.sessions = sessions;
+        this.sender = sender;
         this.positions = new InboxPositions(settings.queue());
         this.outage = new Outage("inbox of '" + settings.queue() + "'");
         this.loop = new Loop("inbox-" + settings.queue(), this::step);
@@ -85,24 +84,17 @@ final class Inbox {
     private void insert(RecordReader.Batch batch) {
         List<RecordDecoder.Decoded> messages =
                 batch.records().stream().map(decoder::decode).toList();
-        store.side().change(session -> {
+        sessions.change(session -> {
             positions.save(session, batch.positions());
-            for (RecordDecoder.Decoded message : messages) {
-                List<Content> content = List.of(message.contentAt(session.now()));
-                if (!store.sending()
-                        .insert(session, message.envelope(), content)
-                        .get(0)
-                        .duplicate()) {
-                    session.afterCommit(() -> meters.sent(1));
-                }
-            }
+            sender.send(
+                    session,
+                    messages.stream().map(message -> message.at(session.now())).toList());
         });
     }
 
     private void useReader(ThrowingConsumer<RecordReader> use) throws Exception {
-        RecordReader open = reader != null
-                ? reader
-                : settings.connector().connect(() -> store.side().call(positions::read));
+        RecordReader open =
+                reader != null ? reader : settings.connector().connect(() -> sessions.call(positions::read));
         reader = open;
         try {
             use.acceptWithException(open);

@@ -1,9 +1,10 @@
 package dev.txqueue.internal.inbox;
 
 import dev.txqueue.Finding;
-import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.FindingSource;
-import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.store.Sender;
 import dev.txqueue.internal.worker.Workers;
 import java.util.List;
 import java.util.function.Supplier;
@@ -17,13 +18,9 @@ public final class Inboxes implements FindingSource, SmartLifecycle {
     private volatile List<Inbox> running = List.of();
     private boolean started;
 
-    public Inboxes(List<InboxSettings> inboxes, Engine engine, QueuePolicies policies) {
+    public Inboxes(List<InboxSettings> inboxes, Sessions sessions, Sender sender, Codecs codecs) {
         fresh = () -> inboxes.stream()
-                .map(settings -> new Inbox(
-                        settings,
-                        new RecordDecoder(settings, engine.codecs(), policies.of(settings.queue())),
-                        engine.store(),
-                        engine.meters().of(settings.queue())))
+                .map(settings -> new Inbox(settings, new RecordDecoder(settings, codecs), sessions, sender))
                 .toList();
     }
 

@@ -3,17 +3,16 @@ package dev.txqueue.internal.inbox;
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Limits;
 import dev.txqueue.PayloadCodec;
-import dev.txqueue.Priority;
 import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.IncomingRecord;
 import dev.txqueue.internal.broker.UntypedJson;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.Content;
-import dev.txqueue.internal.message.Envelope;
+import dev.txqueue.internal.message.NewMessage;
+import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.payload.Headers;
-import dev.txqueue.internal.policy.QueuePolicy;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -37,30 +36,35 @@ final class RecordDecoder {
 
     /** A message that is ready to be inserted. */
     record Decoded(
-            Envelope envelope, Content content, @Nullable Instant expiresAt) {
+            String queue,
+            SendOptions options,
+            Content content,
+            @Nullable Instant expiresAt) {
 
         /** @param now the database's time */
-        Content contentAt(long now) {
-            if (expiresAt == null) {
-                return content;
+        NewMessage at(long now) {
+            Duration left = expiresAt == null ? null : Duration.between(Micros.toInstant(now), expiresAt);
+            if (left == null || left.compareTo(Limits.LONGEST_DURATION) > 0) {
+                return NewMessage.toQueue(queue, options, content);
             }
-            Duration left = Duration.between(Micros.toInstant(now), expiresAt);
-            Long ttl = left.compareTo(Limits.LONGEST_DURATION) > 0
-                    ? null
-                    : Long.valueOf(left.isNegative() ? 1 : Math.max(1, Micros.of(left)));
-            return new Content(content.type(), content.headers(), content.payload(), ttl, content.atMostOnce());
+            // A ttl counts from the due time, which is in the past for a record that has expired on its way.
+            Duration shortest = Duration.ofMillis(1);
+            return NewMessage.toQueue(
+                    queue,
+                    left.compareTo(shortest) < 0 ? options.at(Instant.EPOCH).ttl(shortest) : options.ttl(left),
+                    content);
         }
     }
 
     private final InboxSettings settings;
     private final PayloadCodec codec;
-    private final long dedupWindow;
+
     private final long maxBytes;
 
-    RecordDecoder(InboxSettings settings, Codecs codecs, QueuePolicy policy) {
+    RecordDecoder(InboxSettings settings, Codecs codecs) {
         this.settings = settings;
         this.codec = codecs.writer();
-        this.dedupWindow = Micros.of(policy.dedupWindow());
+
         this.maxBytes = codecs.maxBytes();
     }
 
@@ -74,24 +78,12 @@ final class RecordDecoder {
                 headers.values().stream().mapToLong(String::length).sum());
         headers.compute(BrokerHeaders.OVERSIZE, (name, claimed) -> size > maxBytes ? Long.toString(size) : null);
         headers.compute(BrokerHeaders.TOMBSTONE, (name, claimed) -> record.body() == null ? "true" : null);
-        Envelope envelope = new Envelope(
-                settings.queue(),
-                0,
-                null,
-                Priority.NORMAL,
-                record.key() == null ? null : fitting(record.key(), Limits::key),
-                null,
-                fitting(id, Limits::key),
-                dedupWindow,
-                false,
-                false);
-        Content content = new Content(
-                type == null ? null : fitting(type, Limits::name),
-                Headers.write(headers),
-                payload,
-                null,
-                "true".equals(headers.get(BrokerHeaders.AT_MOST_ONCE)));
-        return new Decoded(envelope, content, instant(headers.get(BrokerHeaders.EXPIRES_AT)));
+        SendOptions options = SendOptions.NONE.dedupKey(fitting(id, Limits::key));
+        options = record.key() == null ? options : options.orderingKey(fitting(record.key(), Limits::key));
+        options = "true".equals(headers.get(BrokerHeaders.AT_MOST_ONCE)) ? options.atMostOnce() : options;
+        Content content =
+                new Content(type == null ? null : fitting(type, Limits::name), null, Headers.write(headers), payload);
+        return new Decoded(settings.queue(), options, content, instant(headers.get(BrokerHeaders.EXPIRES_AT)));
     }
 
     private Encoded encode(byte[] body) {

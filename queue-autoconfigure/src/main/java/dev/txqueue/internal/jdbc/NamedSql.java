@@ -1,25 +1,44 @@
 package dev.txqueue.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.namedparam.MapSqlParameterSource;
 import org.springframework.jdbc.core.namedparam.NamedParameterUtils;
 import org.springframework.jdbc.core.namedparam.ParsedSql;
 
 /**
- * One statement with {@code :named} parameters. A collection stands for a list of values, and bytes that the statement
- * passes to {@code FROM_BASE64} are bound in that encoding.
+ * One statement with {@code :named} parameters. A collection is bound as an array where the statement casts it to one,
+ * and otherwise as a list of values. Bytes that it passes to {@code FROM_BASE64} are bound in that encoding.
  */
 final class NamedSql {
 
     private static final Pattern DECODED = Pattern.compile("FROM_BASE64\\(:(\\w+)\\)");
+    private static final Pattern ARRAY = Pattern.compile(":(\\w+)::(\\w+)\\[]");
+    private static final Map<String, Object[]> EMPTY_ARRAYS = Map.of(
+            "bigint",
+            new Long[0],
+            "integer",
+            new Integer[0],
+            "boolean",
+            new Boolean[0],
+            "text",
+            new String[0],
+            "bytea",
+            new byte[0][]);
 
     private final ParsedSql parsed;
     private final List<String> inBase64;
+    private final Map<String, Object[]> arrays = new HashMap<>();
     private final String withoutLists;
 
     NamedSql(String sql) {
@@ -27,20 +46,35 @@ final class NamedSql {
         this.inBase64 =
                 DECODED.matcher(sql).results().map(match -> match.group(1)).toList();
         this.withoutLists = NamedParameterUtils.substituteNamedParameters(parsed, null);
+        ARRAY.matcher(sql)
+                .results()
+                .forEach(match -> arrays.put(match.group(1), requireNonNull(EMPTY_ARRAYS.get(match.group(2)))));
     }
 
-    String text(MapSqlParameterSource values, boolean hasLists) {
-        return hasLists ? NamedParameterUtils.substituteNamedParameters(parsed, values) : withoutLists;
+    Set<String> arrayParameters() {
+        return arrays.keySet();
     }
 
-    void bind(PreparedStatement statement, MapSqlParameterSource values) throws SQLException {
+    String text(Map<String, @Nullable Object> values, boolean hasList) {
+        return hasList
+                ? NamedParameterUtils.substituteNamedParameters(parsed, new MapSqlParameterSource(values))
+                : withoutLists;
+    }
+
+    void bind(PreparedStatement statement, Map<String, @Nullable Object> values) throws SQLException {
+        MapSqlParameterSource bound = new MapSqlParameterSource(values);
         for (String name : inBase64) {
-            if (values.getValue(name) instanceof byte[] bytes) {
-                values.addValue(name, Base64.getEncoder().encodeToString(bytes));
+            if (values.get(name) instanceof byte[] bytes) {
+                bound.addValue(name, Base64.getEncoder().encodeToString(bytes));
             }
         }
+        arrays.forEach((name, empty) -> {
+            if (values.get(name) instanceof Collection<?> elements) {
+                bound.addValue(name, elements.toArray(empty));
+            }
+        });
         int index = 1;
-        for (Object value : NamedParameterUtils.buildValueArray(parsed, values, null)) {
+        for (Object value : NamedParameterUtils.buildValueArray(parsed, bound, null)) {
             if (value instanceof Collection<?> list) {
                 for (Object element : list) {
                     statement.setObject(index++, element);

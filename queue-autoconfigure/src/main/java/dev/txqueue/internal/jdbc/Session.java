@@ -3,6 +3,7 @@ package dev.txqueue.internal.jdbc;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -77,6 +79,12 @@ public final class Session {
         return statements.dialect();
     }
 
+    /** Reads the database's clock again, after a wait for a lock whose last holder may have read a later time. */
+    public long refreshNow() {
+        now = 0;
+        return now();
+    }
+
     public Connection connection() {
         return connection;
     }
@@ -92,9 +100,29 @@ public final class Session {
 
     public <T extends @Nullable Object> T run(Function<Session, T> work) {
         T result = work.apply(this);
-        deferred.values().forEach(Sql::runBatch);
-        deferred.clear();
+        flush();
         return result;
+    }
+
+    /** Returns an action that undoes all that the session does from here on. */
+    public Runnable savepoint() {
+        flush();
+        Savepoint savepoint = onConnection("savepoint", Connection::setSavepoint);
+        int actions = afterCommit.size();
+        return () -> {
+            deferred.clear();
+            afterCommit.subList(actions, afterCommit.size()).clear();
+            onConnection("savepoint", unused -> {
+                connection.rollback(savepoint);
+                return true;
+            });
+        };
+    }
+
+    /** Runs the statements that were left for {@linkplain Sql#later later}, so that the next ones see their changes. */
+    public void flush() {
+        deferred.values().forEach(Sql::runTogether);
+        deferred.clear();
     }
 
     /** Runs work in a transaction of its own. On a failure, the pool rolls back when the connection returns. */
@@ -149,10 +177,6 @@ public final class Session {
         return callersDataSource != null;
     }
 
-    public boolean hasStatement(String name) {
-        return statements.has(name);
-    }
-
     void defer(String name, Sql use) {
         deferred.computeIfAbsent(name, unused -> new ArrayList<>()).add(use);
     }
@@ -173,7 +197,16 @@ public final class Session {
     }
 
     public static DataAccessException translate(String task, SQLException e) {
+        if (isLockTimeout(e)) {
+            return new CannotAcquireLockException(
+                    "TxQueue's " + task + " waited too long for another transaction's lock", e);
+        }
         DataAccessException translated = TRANSLATOR.translate("TxQueue's " + task, null, e);
         return translated != null ? translated : new UncategorizedSQLException("TxQueue's " + task, null, e);
+    }
+
+    /** PostgreSQL's state, and MySQL's and H2's codes, which Spring's translator does not know. */
+    private static boolean isLockTimeout(SQLException e) {
+        return "55P03".equals(e.getSQLState()) || e.getErrorCode() == 1205 || e.getErrorCode() == 50200;
     }
 }

@@ -5,12 +5,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.core.namedparam.MapSqlParameterSource;
 
 /** One use of a named statement. */
 public final class Sql {
@@ -33,8 +34,8 @@ public final class Sql {
     private final Session session;
     private final String name;
     private final NamedSql sql;
-    private final MapSqlParameterSource values = new MapSqlParameterSource();
-    private boolean hasLists;
+    private final Map<String, @Nullable Object> values = new HashMap<>(32);
+    private @Nullable String listName;
 
     Sql(Session session, String name, NamedSql sql) {
         this.session = session;
@@ -43,22 +44,31 @@ public final class Sql {
     }
 
     public Sql with(String parameter, @Nullable Object value) {
-        hasLists |= value instanceof Collection;
-        values.addValue(parameter, value);
+        values.put(parameter, value);
         return this;
     }
 
-    public int update() {
-        return execute(PreparedStatement::getUpdateCount);
+    /** Fills an IN list of any length. {@link #update} and {@link #list} then run as many statements as it takes, or none. */
+    public Sql in(String parameter, Collection<?> list) {
+        listName = parameter;
+        return with(parameter, List.copyOf(list));
     }
 
-    /** Runs in a batch with the session's other uses of this statement, once the session's work returns. */
+    public int update() {
+        return executeInParts(PreparedStatement::getUpdateCount).stream()
+                .mapToInt(Integer::intValue)
+                .sum();
+    }
+
+    /** Runs together with the session's other uses of this statement, once the session's work returns or it is flushed. */
     public void later() {
         session.defer(name, this);
     }
 
     public <T> List<T> list(Row<T> row) {
-        return execute(statement -> rows(statement, row));
+        List<T> all = new ArrayList<>();
+        executeInParts(statement -> all.addAll(rows(statement, row)));
+        return all;
     }
 
     public <T> Optional<T> first(Row<T> row) {
@@ -74,7 +84,7 @@ public final class Sql {
     }
 
     public <T> T execute(Results<T> results) {
-        try (PreparedStatement statement = session.prepare(sql.text(values, hasLists))) {
+        try (PreparedStatement statement = session.prepare(sql.text(values, expandsList()))) {
             sql.bind(statement, values);
             statement.execute();
             return results.read(statement);
@@ -83,8 +93,29 @@ public final class Sql {
         }
     }
 
-    public static void runBatch(List<Sql> uses) {
+    /** Makes many uses of a statement that takes arrays into one. Each gives an element to every array that is not all null. */
+    public static Sql asSet(List<Sql> uses) {
         Sql first = uses.get(0);
+        Sql set = new Sql(first.session, first.name, first.sql);
+        set.values.putAll(first.values);
+        for (String parameter : first.sql.arrayParameters()) {
+            List<@Nullable Object> column = new ArrayList<>(uses.size());
+            uses.forEach(use -> column.add(use.values.get(parameter)));
+            set.with(parameter, column.stream().allMatch(Objects::isNull) ? null : column);
+        }
+        return set;
+    }
+
+    /** Runs uses of one statement: as a set where it takes arrays, or else as a JDBC batch. */
+    public static void runTogether(List<Sql> uses) {
+        if (uses.isEmpty()) {
+            return;
+        }
+        Sql first = uses.get(0);
+        if (!first.sql.arrayParameters().isEmpty()) {
+            asSet(uses).update();
+            return;
+        }
         try (PreparedStatement statement = first.session.prepare(first.sql.text(first.values, false))) {
             executeBatch(statement, uses);
         } catch (SQLException e) {
@@ -97,29 +128,10 @@ public final class Sql {
         Sql first = uses.get(0);
         try (PreparedStatement statement = first.session.prepareReturningIds(first.sql.text(first.values, false))) {
             executeBatch(statement, uses);
-            List<Long> ids = new ArrayList<>(uses.size());
-            try (ResultSet keys = statement.getGeneratedKeys()) {
-                while (keys.next()) {
-                    ids.add(keys.getLong(1));
-                }
-            }
-            return ids;
+            return rows(statement.getGeneratedKeys(), keys -> keys.getLong(1));
         } catch (SQLException e) {
             throw translateBatch(first.name, e);
         }
-    }
-
-    private static void executeBatch(PreparedStatement statement, List<Sql> uses) throws SQLException {
-        for (Sql use : uses) {
-            use.sql.bind(statement, use.values);
-            statement.addBatch();
-        }
-        statement.executeBatch();
-    }
-
-    /** A batch's own exception quotes its parameters, which may be payloads. */
-    private static DataAccessException translateBatch(String name, SQLException e) {
-        return Session.translate(name, Objects.requireNonNullElse(e.getNextException(), e));
     }
 
     /** Cuts values into lists that one statement can take. */
@@ -133,13 +145,46 @@ public final class Sql {
 
     /** Reads the statement's current result, and moves on to its next. */
     public static <T> List<T> rows(PreparedStatement statement, Row<T> row) throws SQLException {
-        List<T> rows = new ArrayList<>();
-        try (ResultSet result = statement.getResultSet()) {
+        List<T> rows = rows(statement.getResultSet(), row);
+        statement.getMoreResults();
+        return rows;
+    }
+
+    private static <T> List<T> rows(ResultSet result, Row<T> row) throws SQLException {
+        try (result) {
+            List<T> rows = new ArrayList<>();
             while (result.next()) {
                 rows.add(row.read(result));
             }
+            return rows;
         }
-        statement.getMoreResults();
-        return rows;
+    }
+
+    private boolean expandsList() {
+        return listName != null && !sql.arrayParameters().contains(listName);
+    }
+
+    private <T> List<T> executeInParts(Results<T> results) {
+        String parameter = listName;
+        if (parameter == null || !(values.get(parameter) instanceof List<?> list)) {
+            return List.of(execute(results));
+        }
+        List<? extends List<?>> parts = expandsList() || list.isEmpty() ? chunks(list) : List.of(list);
+        return parts.stream()
+                .map(part -> with(parameter, part).execute(results))
+                .toList();
+    }
+
+    private static void executeBatch(PreparedStatement statement, List<Sql> uses) throws SQLException {
+        for (Sql use : uses) {
+            use.sql.bind(statement, use.values);
+            statement.addBatch();
+        }
+        statement.executeBatch();
+    }
+
+    /** A batch's own exception quotes its parameters, which may be payloads. */
+    private static DataAccessException translateBatch(String name, SQLException e) {
+        return Session.translate(name, Objects.requireNonNullElse(e.getNextException(), e));
     }
 }

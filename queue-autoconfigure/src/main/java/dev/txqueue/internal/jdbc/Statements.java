@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.Resource;
@@ -16,13 +17,16 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 
 /**
  * The named statements of one database, ready to prepare. In their files each follows a "name:" line,
- * <code>${t}</code> is the prefix of TxQueue's tables, and <code>${now}</code> the database's clock in microseconds.
+ * <code>${t}</code> is the prefix of TxQueue's tables, and <code>${now}</code> the database's clock in microseconds. A
+ * list of columns that is named like <code>row-columns</code> is included by that name.
  */
 public final class Statements {
 
     private static final String FILES = "classpath*:dev/txqueue/internal/sql/%s/*.sql";
     private static final Pattern NAME_LINE = Pattern.compile("(?m)^-- name: ");
     private static final Pattern COMMENT_LINE = Pattern.compile("(?m)^\\s*--.*\\R?");
+
+    private static final Pattern INCLUDED = Pattern.compile("\\$\\{([a-z-]+-columns)}");
 
     private final SqlDialect dialect;
     private final String tablePrefix;
@@ -51,14 +55,16 @@ public final class Statements {
         return clock == null ? parsed.computeIfAbsent(name, this::parse) : parse(name);
     }
 
-    boolean has(String name) {
-        return templates.containsKey(name);
+    private NamedSql parse(String name) {
+
+        String now = clock == null ? dialect.now() : clock.apply(dialect.now());
+        return new NamedSql(
+                dialect.complete(template(name)).replace("${now}", now).replace("${t}", tablePrefix));
     }
 
-    private NamedSql parse(String name) {
+    private String template(String name) {
         String template = requireNonNull(templates.get(name), () -> "No statement is named " + name);
-        String now = clock == null ? dialect.now() : clock.apply(dialect.now());
-        return new NamedSql(dialect.complete(template).replace("${now}", now).replace("${t}", tablePrefix));
+        return INCLUDED.matcher(template).replaceAll(part -> Matcher.quoteReplacement(template(part.group(1))));
     }
 
     private void load(String folder) {

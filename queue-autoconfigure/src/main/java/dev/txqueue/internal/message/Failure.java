@@ -35,6 +35,10 @@ public record Failure(String summary, String detail) {
 
     /** Cuts the text to length, and replaces NUL and unpaired surrogates. */
     public static String storable(String text, int length) {
+        if (text.length() <= length
+                && text.chars().noneMatch(unit -> unit == 0 || Character.isSurrogate((char) unit))) {
+            return text;
+        }
         StringBuilder kept = new StringBuilder();
         text.codePoints()
                 .limit(length)

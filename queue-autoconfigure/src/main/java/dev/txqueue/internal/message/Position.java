@@ -10,7 +10,7 @@ public record Position(long dueAt, long id) implements Comparable<Position> {
     /** Before every message. */
     public static final Position HEAD = new Position(0, 0);
 
-    public static Position of(StoredMessage message) {
+    public static Position of(MessageRow message) {
         return new Position(message.dueAt(), message.id());
     }
 

@@ -14,11 +14,11 @@ public final class State {
 
     private State() {}
 
-    public static MessageState shown(int state, long dueAt, @Nullable String group, long now) {
+    public static MessageState shown(int state, long dueAt, @Nullable String orderingKey, long now) {
         return switch (state) {
             case WAITING -> dueAt <= now ? MessageState.READY : MessageState.SCHEDULED;
             case RUNNING -> MessageState.RUNNING;
-            case BLOCKED -> dueAt <= now || group == null ? MessageState.BLOCKED : MessageState.SCHEDULED;
+            case BLOCKED -> dueAt <= now || orderingKey != null ? MessageState.BLOCKED : MessageState.SCHEDULED;
             default -> MessageState.DEAD;
         };
     }

@@ -1,121 +1,53 @@
 package dev.txqueue.internal.message;
 
-import dev.txqueue.Priority;
 import dev.txqueue.internal.payload.Encoded;
-import dev.txqueue.internal.payload.Headers;
-import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A message as it stood when it was leased. Times that are not set are zero.
- *
- * @param token the lease that fences every write about this delivery
- * @param crashes how many of its leases were lost
- * @param started whether an earlier delivery is known to have started
- * @param headers as {@link Headers} writes them
- */
-public record StoredMessage(
-        String queue,
-        long id,
-        long token,
-        long enqueuedAt,
-        long dueAt,
-        long expiresAt,
-        long failingSince,
-        long unknownSince,
-        int attempts,
-        int crashes,
-        Priority priority,
-        boolean atMostOnce,
-        boolean wantsReply,
-        boolean started,
-        boolean cancelled,
-        @Nullable String type,
-        @Nullable String orderingKey,
-        @Nullable String group,
-        @Nullable String dedupKey,
-        @Nullable String headers,
-        Encoded payload) {
+/** A whole message, as it stood when it was leased. */
+public final class StoredMessage extends MessageRow {
 
-    /** After this many lost leases a message is a suspect, and a node holds one suspect at a time. */
-    public static final int CRASHES_OF_A_SUSPECT = 2;
+    private static final int CONTENT_COLUMNS = 6;
 
-    /** Reads the columns in the order in which every statement that returns whole messages starts. */
-    public static StoredMessage read(String queue, ResultSet row) throws SQLException {
-        return new StoredMessage(
-                queue,
-                row.getLong(1),
-                row.getLong(2),
-                row.getLong(3),
-                row.getLong(4),
-                row.getLong(5),
-                row.getLong(6),
-                row.getLong(7),
-                row.getInt(8),
-                row.getInt(9),
-                Priorities.of(row.getInt(10)),
-                row.getBoolean(11),
-                row.getBoolean(12),
-                row.getBoolean(13),
-                row.getBoolean(14),
-                row.getString(15),
-                row.getString(17),
-                row.getString(18),
-                row.getString(19),
-                row.getString(20),
-                new Encoded(row.getString(16), row.getBytes(21)));
+    private final long enqueuedAt;
+    private final Content content;
+    private final long size;
+
+    /** Reads the statements' {@code message-columns}. */
+    public StoredMessage(ResultSet row) throws SQLException {
+        super(row, CONTENT_COLUMNS);
+        enqueuedAt = row.getLong(1);
+        content = new Content(
+                row.getString(2), row.getString(3), row.getString(4), new Encoded(row.getString(5), row.getBytes(6)));
+        size = content.size();
     }
 
-    public StoredMessage under(long otherToken) {
-        return new StoredMessage(
-                queue,
-                id,
-                otherToken,
-                enqueuedAt,
-                dueAt,
-                expiresAt,
-                failingSince,
-                unknownSince,
-                attempts,
-                crashes,
-                priority,
-                atMostOnce,
-                wantsReply,
-                started,
-                cancelled,
-                type,
-                orderingKey,
-                group,
-                dedupKey,
-                headers,
-                payload);
+    public long enqueuedAt() {
+        return enqueuedAt;
     }
 
-    public boolean isSuspect() {
-        return crashes >= CRASHES_OF_A_SUSPECT;
+    public Content content() {
+        return content;
     }
 
-    public boolean isRedelivered() {
-        return started || crashes > 0;
+    public @Nullable String type() {
+        return content.type();
     }
 
-    /** Whether its end may unblock another message. */
-    public boolean hasKeyOrGroup() {
-        return orderingKey != null || group != null;
+    public @Nullable String sourceType() {
+        return content.sourceType();
     }
 
-    public int tier() {
-        return isSuspect() ? Position.SUSPECTS : Priorities.stored(priority);
+    public @Nullable String headers() {
+        return content.headers();
     }
 
-    /** What it counts against a lease's limit in bytes. */
+    public Encoded payload() {
+        return content.payload();
+    }
+
     public long size() {
-        return size(payload, headers);
-    }
-
-    public static long size(Encoded payload, @Nullable String headers) {
-        return payload.bytes().length + (headers == null ? 0L : headers.getBytes(StandardCharsets.UTF_8).length);
+        return size;
     }
 }

@@ -3,6 +3,7 @@ package dev.txqueue.internal.observation;
 import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.Limits;
+import dev.txqueue.internal.message.MessageCounter;
 import dev.txqueue.internal.store.admin.Heartbeats.Counts;
 import dev.txqueue.observation.Outcome;
 import io.micrometer.core.instrument.Tags;
@@ -16,7 +17,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 
 /** What this node has sent and handled. It counts from the start, before the application's registry exists. */
-public final class QueueMeters {
+public final class QueueMeters implements MessageCounter {
 
     /** Queue names can come from data, and meters are never freed. */
     private static final int MAX_QUEUES = 1000;
@@ -35,6 +36,16 @@ public final class QueueMeters {
         return meters != null
                 ? meters
                 : queues.computeIfAbsent(queues.size() < MAX_QUEUES ? queue : OTHER_QUEUES, OfQueue::new);
+    }
+
+    @Override
+    public void sent(String queue, long messages) {
+        of(queue).sent.add(messages);
+    }
+
+    @Override
+    public void handled(String queue, Outcome outcome) {
+        of(queue).counter(outcome).increment();
     }
 
     /** The queues that this node has used. */
@@ -64,14 +75,6 @@ public final class QueueMeters {
             handlerTime = published.timer("txqueue.handler.time", "How long each call of a listener took", tags);
             waitTime = published.timer(
                     "txqueue.wait.time", "How long each message was due before its listener started", tags);
-        }
-
-        public void sent(long messages) {
-            sent.add(messages);
-        }
-
-        public void handled(Outcome outcome) {
-            counter(outcome).increment();
         }
 
         Counts counts() {

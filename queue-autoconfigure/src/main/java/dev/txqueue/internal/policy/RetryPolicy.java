@@ -23,8 +23,11 @@ public record RetryPolicy(
         double nominal = Math.min(longest, initialDelay.toNanos() * Math.pow(multiplier, failures - 1.0));
         double spread = 1 + jitter * ThreadLocalRandom.current().nextDouble(-1, 1);
         Duration delay = Duration.ofNanos((long) Math.min(longest, nominal * spread));
-        return maxDuration != null && failingFor.plus(delay).compareTo(maxDuration) > 0
-                ? Optional.empty()
-                : Optional.of(delay);
+        return Optional.of(delay).filter(wait -> allows(wait, failingFor));
+    }
+
+    /** Whether a message that has been failing for so long may wait this much longer. */
+    public boolean allows(Duration wait, Duration failingFor) {
+        return maxDuration == null || failingFor.plus(wait).compareTo(maxDuration) <= 0;
     }
 }

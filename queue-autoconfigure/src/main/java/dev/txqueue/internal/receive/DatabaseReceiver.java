@@ -3,15 +3,16 @@ package dev.txqueue.internal.receive;
 import dev.txqueue.Lease;
 import dev.txqueue.Limits;
 import dev.txqueue.QueueReceiver;
-import dev.txqueue.internal.Store;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.internal.worker.Cursor;
 import dev.txqueue.internal.worker.Prefetch;
@@ -36,14 +37,26 @@ public final class DatabaseReceiver implements QueueReceiver {
     /** Where the last receive stopped in a backlog, and until when that is preferred to reading from the head. */
     private record Bookmark(Cursor cursor, long trustedUntil) {}
 
-    private final Engine engine;
-    private final Store store;
+    private final Sessions sessions;
+    private final Leases leases;
+    private final Throttle throttle;
+    private final Settler settler;
+    private final Codecs codecs;
     private final QueuePolicies policies;
     private final Map<String, Bookmark> bookmarks = new ConcurrentHashMap<>();
 
-    public DatabaseReceiver(Engine engine, QueuePolicies policies) {
-        this.engine = engine;
-        this.store = engine.store();
+    public DatabaseReceiver(
+            Sessions sessions,
+            Leases leases,
+            Throttle throttle,
+            Settler settler,
+            Codecs codecs,
+            QueuePolicies policies) {
+        this.sessions = sessions;
+        this.leases = leases;
+        this.throttle = throttle;
+        this.settler = settler;
+        this.codecs = codecs;
         this.policies = policies;
     }
 
@@ -54,16 +67,16 @@ public final class DatabaseReceiver implements QueueReceiver {
                 max >= 1 && max <= Prefetch.MAX_LEASE,
                 () -> "max must be between 1 and " + Prefetch.MAX_LEASE + ", but is " + max);
         long duration = Micros.of(Limits.positiveDuration("leaseDuration", leaseDuration));
-        Sessions watched = store.leases().grace().watching(store.side());
-        if (watched.transact(session -> store.leases().reclaimExpired(session, queue) > 0)) {
+        Sessions watched = leases.grace().watching(sessions);
+        if (watched.transact(session -> leases.reclaimExpired(session, queue) > 0)) {
             bookmarks.remove(queue);
         }
-        List<Lease> leases = new ArrayList<>();
-        boolean lookAgain = true;
-        while (leases.isEmpty() && lookAgain) {
-            lookAgain = leaseOnce(queue, max, duration, leases);
+        List<Lease> received = new ArrayList<>();
+        long maxBytes = MAX_BYTES;
+        while (received.isEmpty() && maxBytes > 0) {
+            maxBytes = leaseOnce(queue, max, maxBytes, duration, received);
         }
-        return leases;
+        return received;
     }
 
     @Override
@@ -72,25 +85,23 @@ public final class DatabaseReceiver implements QueueReceiver {
         Assert.isTrue(parts.matches(), "That is not a lease's receipt");
         long id = HexFormat.fromHexDigitsToLong(parts.group(1));
         long token = HexFormat.fromHexDigitsToLong(parts.group(2));
-        return store.side()
-                .transact(session -> store.leases().find(session, id, token))
-                .map(message -> new ManualLease(message, policies.of(message.queue()), engine));
+        return sessions.transact(session -> leases.find(session, id, token)).map(this::lease);
     }
 
-    /** Returns whether another look could find what this one did not. */
-    private boolean leaseOnce(String queue, int max, long duration, List<Lease> leases) {
+    /** Returns the bytes to allow another look, or zero if that could not find what this one did not. */
+    private long leaseOnce(String queue, int max, long maxBytes, long duration, List<Lease> received) {
         Bookmark saved = bookmarks.remove(queue);
         boolean fromHead = saved == null || System.nanoTime() - saved.trustedUntil() > 0;
         Cursor cursor = saved == null || fromHead ? new Cursor(Position.HEAD) : saved.cursor();
         QueuePolicy policy = policies.of(queue);
-        Leasing.Request request = new Leasing.Request(
-                queue, store.leases().newToken(), policy, duration, max, MAX_BYTES, cursor.take(), true);
+        Leasing.Request request =
+                new Leasing.Request(queue, leases.newToken(), policy, duration, max, maxBytes, cursor.take(), true);
 
         long start = System.nanoTime();
         List<StoredMessage> messages = new ArrayList<>();
-        Throttle.Result result = store.side().transact(session -> {
-            Throttle.Result leased = store.throttle().lease(session, request);
-            messages.addAll(store.leases().split(session, leased.grant().messages(), duration));
+        Throttle.Result result = sessions.transact(session -> {
+            Throttle.Result leased = throttle.lease(session, request);
+            messages.addAll(leases.split(session, leased.grant().messages(), duration));
             return leased;
         });
         Leasing.Grant grant = result.grant();
@@ -100,11 +111,17 @@ public final class DatabaseReceiver implements QueueReceiver {
             bookmarks.put(queue, saved == null || fromHead ? new Bookmark(cursor, end + 10 * (end - start)) : saved);
         }
         for (StoredMessage message : messages) {
-            ManualLease lease = new ManualLease(message, policy, engine);
+            ManualLease lease = lease(message);
             if (lease.start(result.now())) {
-                leases.add(lease);
+                received.add(lease);
             }
         }
-        return !fromHead || !messages.isEmpty() || grant.nudges().read() == Leasing.MAX_NUDGES;
+        return !fromHead || !messages.isEmpty() || grant.hasMoreNudges() || grant.leftSize() > 0
+                ? Math.max(MAX_BYTES, grant.leftSize())
+                : 0;
+    }
+
+    private ManualLease lease(StoredMessage message) {
+        return new ManualLease(message, policies.of(message.queue()), sessions, leases, settler, codecs);
     }
 }

@@ -5,35 +5,49 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Lease;
 import dev.txqueue.Limits;
-import dev.txqueue.internal.Store;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.delivery.MessageView;
 import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.store.lease.Leases;
+import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.observation.Outcome;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.LongFunction;
+import org.springframework.dao.CannotAcquireLockException;
 
 /** A message that was received by hand, under a lease of its own. */
 final class ManualLease extends MessageView implements Lease {
 
     private final QueuePolicy policy;
-    private final Engine engine;
-    private final Store store;
+    private final Sessions sessions;
+    private final Leases leases;
+    private final Settler settler;
+    private final Codecs codecs;
 
-    ManualLease(StoredMessage message, QueuePolicy policy, Engine engine) {
+    ManualLease(
+            StoredMessage message,
+            QueuePolicy policy,
+            Sessions sessions,
+            Leases leases,
+            Settler settler,
+            Codecs codecs) {
         super(message);
         this.policy = policy;
-        this.engine = engine;
-        this.store = engine.store();
+        this.sessions = sessions;
+        this.leases = leases;
+        this.settler = settler;
+        this.codecs = codecs;
     }
 
     /** Returns whether the message may be handed out. If it may not, it has been settled or is lost. */
@@ -43,8 +57,7 @@ final class ManualLease extends MessageView implements Lease {
             settle(now -> obstacle);
             return false;
         }
-        return !message.atMostOnce()
-                || store.side().transact(session -> store.leases().markStarted(session, message));
+        return !message.atMostOnce() || sessions.transact(session -> leases.markStarted(session, message));
     }
 
     @Override
@@ -57,7 +70,7 @@ final class ManualLease extends MessageView implements Lease {
 
     @Override
     public <T> T payload(Class<T> type) {
-        return requireNonNull(engine.codecs().decodeAs(message.payload(), type), "The payload is null");
+        return requireNonNull(codecs.decodeAs(message.payload(), type), "The payload is null");
     }
 
     @Override
@@ -78,20 +91,18 @@ final class ManualLease extends MessageView implements Lease {
     @Override
     public boolean extend(Duration duration) {
         long micros = Micros.of(Limits.positiveDuration("duration", duration));
-        return store.side().transact(session -> store.leases().extend(session, message, micros));
+        return sessions.transact(session -> leases.extend(session, message, micros));
     }
 
     private boolean settle(LongFunction<DeliveryOutcome> outcomeAt) {
-        Outcome tag = store.side().transact(session -> {
-            DeliveryOutcome outcome = outcomeAt.apply(session.now());
-            return store.leases()
-                    .end(session, message)
-                    .map(startedAt -> new Settlement(message, startedAt, outcome))
-                    .map(settlement -> store.settler().applyLocked(session, settlement))
-                    .map(result -> OutcomeRules.outcome(outcome, result))
-                    .orElse(Outcome.LEASE_LOST);
-        });
-        engine.meters().of(message.queue()).handled(tag);
-        return tag != Outcome.LEASE_LOST;
+        return Outcome.LEASE_LOST
+                != sessions.transact(session -> {
+                    Settlement settlement = new Settlement(
+                            message, leases.end(session, message).orElse(0L), outcomeAt.apply(session.now()));
+                    return settler.settle(session, List.of(settlement))
+                            .get(0)
+                            .orElseThrow(() -> new CannotAcquireLockException(
+                                    "Another transaction holds the dedup key of " + message));
+                });
     }
 }

@@ -2,7 +2,6 @@ package dev.txqueue.internal.schedule;
 
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.observation.QueueMeters;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,13 +17,13 @@ public final class CronScheduler implements SmartLifecycle {
     private static final Duration PATIENCE_AT_STOP = Duration.ofSeconds(2);
 
     private final Store store;
-    private final QueueMeters meters;
+
     private final Supplier<List<CronSchedule>> schedules;
     private @Nullable Run run;
 
-    public CronScheduler(Store store, QueueMeters meters, Supplier<List<CronSchedule>> schedules) {
+    public CronScheduler(Store store, Supplier<List<CronSchedule>> schedules) {
         this.store = store;
-        this.meters = meters;
+
         this.schedules = schedules;
     }
 
@@ -57,7 +56,7 @@ public final class CronScheduler implements SmartLifecycle {
         private volatile boolean stopping;
 
         Run(List<CronSchedule> declared) {
-            declared.forEach(schedule -> nextRuns.put(new Ticker(store, schedule, meters), System.nanoTime()));
+            declared.forEach(schedule -> nextRuns.put(new Ticker(store, schedule), System.nanoTime()));
         }
 
         void stop() {

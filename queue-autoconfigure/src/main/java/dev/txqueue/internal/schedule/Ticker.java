@@ -6,8 +6,8 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Content;
-import dev.txqueue.internal.message.Envelope;
-import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.message.NewMessage;
+import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.schedule.Schedules.Schedule;
 import java.nio.charset.StandardCharsets;
@@ -29,13 +29,12 @@ public final class Ticker {
 
     private final Store store;
     private final CronSchedule cron;
-    private final QueueMeters meters;
+
     private boolean declared;
 
-    public Ticker(Store store, CronSchedule cron, QueueMeters meters) {
+    public Ticker(Store store, CronSchedule cron) {
         this.store = store;
         this.cron = cron;
-        this.meters = meters;
     }
 
     /** Sends a tick if one is due, however many were missed. Returns the microseconds until it should run again. */
@@ -48,7 +47,7 @@ public final class Ticker {
         boolean due = stored.nextAt() <= now;
         long next = due || !isOurs(stored) ? upcoming(session) : stored.nextAt();
         long run = due && !store.schedules().isBusy(session, stored)
-                ? send(store, meters, session, cron.queue(), stored.nextAt())
+                ? send(store, session, cron.queue(), stored.nextAt())
                 : stored.messageId();
         store.schedules().save(session, schedule(next, now, run));
         session.afterCommit(() -> declared = true);
@@ -56,12 +55,12 @@ public final class Ticker {
     }
 
     /** Sends a tick out of turn, unless the last one has not ended. Empty if the queue has no schedule. */
-    public static Optional<SendResult> tickNow(Store store, QueueMeters meters, Session session, String queue) {
+    public static Optional<SendResult> tickNow(Store store, Session session, String queue) {
         return store.schedules().lock(session, queue).map(stored -> {
             if (store.schedules().isBusy(session, stored)) {
                 return new SendResult(stored.messageId(), true);
             }
-            long run = send(store, meters, session, queue, session.now());
+            long run = send(store, session, queue, session.now());
             store.schedules()
                     .save(
                             session,
@@ -96,12 +95,11 @@ public final class Ticker {
         return new Schedule(cron.queue(), cron.expression(), cron.zone(), nextAt, declaredAt, messageId);
     }
 
-    private static long send(Store store, QueueMeters meters, Session session, String queue, long scheduledAt) {
+    private static long send(Store store, Session session, String queue, long scheduledAt) {
         byte[] time = ('"' + Micros.toInstant(scheduledAt).toString() + '"').getBytes(StandardCharsets.UTF_8);
-        Content tick = new Content(CronSchedule.TICK_TYPE, null, new Encoded(JsonPayloadCodec.NAME, time), null, false);
-        session.afterCommit(() -> meters.of(queue).sent(1));
-        return store.sending()
-                .insert(session, Envelope.plain(queue), List.of(tick))
+        Content tick = new Content(CronSchedule.TICK_TYPE, null, null, new Encoded(JsonPayloadCodec.NAME, time));
+        return store.sender()
+                .send(session, List.of(NewMessage.toQueue(queue, SendOptions.NONE, tick)))
                 .get(0)
                 .id();
     }

@@ -5,11 +5,14 @@ import dev.txqueue.SendResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Where a {@link Destination} hands its messages. */
+/** Where a {@link Destination} hands its messages: the database, or the test kit's record. */
 public interface Dispatcher {
 
-    List<SendResult> send(DestinationOptions address, List<?> payloads);
+    /** @param drafts makes the messages one by one, since all together might not fit the heap */
+    List<SendResult> send(String destination, int count, Supplier<Stream<Draft>> drafts);
 
-    <T> CompletableFuture<T> request(DestinationOptions address, Object payload, Class<T> replyType, Duration timeout);
+    <T> CompletableFuture<T> request(Draft request, Class<T> replyType, Duration timeout);
 }

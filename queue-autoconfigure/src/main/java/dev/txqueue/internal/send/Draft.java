@@ -1,8 +1,9 @@
 package dev.txqueue.internal.send;
 
 import dev.txqueue.OutgoingMessage;
-import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.Content;
+import dev.txqueue.internal.message.NewMessage;
+import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Headers;
 import dev.txqueue.internal.payload.PayloadType;
@@ -12,17 +13,19 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
-/** One message while the interceptors see it. */
-final class Draft implements OutgoingMessage {
+/** One message before it is encoded, as the interceptors see it. */
+public final class Draft implements OutgoingMessage {
 
-    private final DestinationOptions address;
+    private final DefaultDestination destination;
     private final Object payload;
     private final PayloadType type;
     private Map<String, String> headers;
 
-    Draft(DestinationOptions address, Object payload) {
-        this.address = address;
+    Draft(DefaultDestination destination, Object payload) {
+        Assert.notNull(payload, "The payload must not be null");
+        this.destination = destination;
         if (payload instanceof TypedBytes foreign) {
             this.payload = foreign.bytes();
             this.type = new PayloadType(foreign.type(), List.of(), null, false);
@@ -30,17 +33,17 @@ final class Draft implements OutgoingMessage {
             this.payload = payload;
             this.type = PayloadType.of(payload.getClass());
         }
-        this.headers = address.headers();
+        this.headers = destination.headers();
     }
 
     @Override
     public String destination() {
-        return address.name();
+        return destination.name();
     }
 
     @Override
     public boolean isTopic() {
-        return address.isTopic();
+        return destination.isTopic();
     }
 
     @Override
@@ -76,13 +79,16 @@ final class Draft implements OutgoingMessage {
         }
     }
 
-    Content encode(Codecs codecs) {
-        Duration ttl = address.timing().ttl() != null ? address.timing().ttl() : type.ttl();
-        return new Content(
-                type.name(),
-                Headers.write(headers),
-                codecs.encode("The payload", payload),
-                ttl == null ? null : Micros.of(ttl),
-                type.atMostOnce());
+    /** The payload's class has its say where the destination has none. */
+    public NewMessage encode(Codecs codecs) {
+        SendOptions options = destination.options();
+        Duration ttl = type.ttl();
+        options = options.ttl() == null && ttl != null ? options.ttl(ttl) : options;
+        options = type.atMostOnce() ? options.atMostOnce() : options;
+        return new NewMessage(
+                destination.name(),
+                destination.isTopic(),
+                options,
+                new Content(type.name(), type.source(), Headers.write(headers), codecs.encode("The payload", payload)));
     }
 }

@@ -1,7 +1,8 @@
 package dev.txqueue.internal.send;
 
 import dev.txqueue.RequestFailedException;
-import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.jdbc.Wakeups;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.payload.Codecs;
@@ -11,18 +12,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** This node's open requests. Nothing runs until the first one is made. */
-final class Requests implements Wakeups.Listener {
+public final class Requests implements Wakeups.Listener, AutoCloseable {
 
-    private static final int ASKED_AT_ONCE = 1000;
     private static final long FIRST_WAIT = TimeUnit.MILLISECONDS.toNanos(10);
 
     private record Open<T>(CompletableFuture<T> future, Class<T> type) {}
 
-    private final Store store;
+    private final Sessions sessions;
+    private final Wakeups wakeups;
+    private final Executor threads;
     private final Codecs codecs;
     private final long longestWait;
     private final Map<Long, Open<?>> open = new ConcurrentHashMap<>();
@@ -30,8 +34,11 @@ final class Requests implements Wakeups.Listener {
     private final Loop loop = new Loop("replies", this::collect);
     private volatile long lastRequestAt;
 
-    Requests(Store store, Codecs codecs, Duration pollInterval) {
-        this.store = store;
+    /** @param threads for the caller's continuations, where they cannot hold up other replies */
+    public Requests(Sessions sessions, Wakeups wakeups, Executor threads, Codecs codecs, Duration pollInterval) {
+        this.sessions = sessions;
+        this.wakeups = wakeups;
+        this.threads = threads;
         this.codecs = codecs;
         this.longestWait = pollInterval.toNanos();
     }
@@ -40,9 +47,21 @@ final class Requests implements Wakeups.Listener {
     <T> CompletableFuture<T> await(long id, Class<T> replyType, Duration timeout) {
         CompletableFuture<T> future = new CompletableFuture<>();
         open.put(id, new Open<>(future, replyType));
-        future.orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS).whenComplete((reply, error) -> open.remove(id));
+        // The JDK has one thread for all timeouts, on which continuations would share thread-locals.
+        CompletableFuture<Boolean> timer =
+                new CompletableFuture<Boolean>().completeOnTimeout(true, timeout.toNanos(), TimeUnit.NANOSECONDS);
+        timer.thenRunAsync(
+                () -> future.completeExceptionally(new TimeoutException("No reply came within " + timeout)), task -> {
+                    if (!future.isDone()) {
+                        threads.execute(task);
+                    }
+                });
+        future.whenComplete((reply, error) -> {
+            open.remove(id);
+            timer.complete(false);
+        });
         if (listening.compareAndSet(false, true)) {
-            store.wakeups().add(this);
+            wakeups.add(this);
             loop.start();
         }
         lastRequestAt = System.nanoTime();
@@ -62,8 +81,9 @@ final class Requests implements Wakeups.Listener {
         loop.wake();
     }
 
-    void close() {
-        store.wakeups().remove(this);
+    @Override
+    public void close() {
+        wakeups.remove(this);
         loop.stop();
         open.values()
                 .forEach(request -> request.future()
@@ -72,12 +92,13 @@ final class Requests implements Wakeups.Listener {
     }
 
     private long collect() {
-        List<Long> ids = List.copyOf(open.keySet());
-        for (int from = 0; from < ids.size(); from += ASKED_AT_ONCE) {
-            List<Long> some = ids.subList(from, Math.min(ids.size(), from + ASKED_AT_ONCE));
+        for (List<Long> ids : Sql.chunks(List.copyOf(open.keySet()))) {
             // A reply is deleted only once it has been read, so a lost answer from the database loses nothing.
-            store.side().call(session -> {
-                store.replies().take(session, some).forEach(this::complete);
+            sessions.call(session -> {
+                List<Replies.Reply> replies = Replies.read(session, ids);
+                replies.forEach(this::complete);
+                Replies.delete(
+                        session, replies.stream().map(Replies.Reply::requestId).toList());
                 return true;
             });
         }
@@ -93,14 +114,17 @@ final class Requests implements Wakeups.Listener {
         }
     }
 
-    /** The caller's continuations run on another thread, where they cannot hold up other replies. */
     @SuppressWarnings({"NullAway", "FutureReturnValueIgnored"}) // a listener that returns nothing replies with null
     private <T> void complete(Open<T> request, Replies.Reply reply) {
-        request.future().completeAsync(() -> {
-            if (reply.failure() != null) {
-                throw new RequestFailedException("Request " + reply.requestId() + " failed: " + reply.failure());
-            }
-            return reply.value() == null ? null : codecs.decodeAs(reply.value(), request.type());
-        });
+        request.future()
+                .completeAsync(
+                        () -> {
+                            if (reply.failure() != null) {
+                                throw new RequestFailedException(
+                                        "Request " + reply.requestId() + " failed: " + reply.failure());
+                            }
+                            return reply.value() == null ? null : codecs.decodeAs(reply.value(), request.type());
+                        },
+                        threads);
     }
 }

@@ -1,137 +1,113 @@
 package dev.txqueue.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.DeadLetter;
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Limits;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Content;
-import dev.txqueue.internal.message.DeliveryOutcome;
-import dev.txqueue.internal.message.Envelope;
-import dev.txqueue.internal.message.State;
+import dev.txqueue.internal.message.MessageRow;
+import dev.txqueue.internal.message.NewMessage;
+import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
-import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.observation.Outcome;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
-/** How a message becomes a dead letter, and how it stops being one. */
+/** How a dead letter stops being one, and the notices through which its listeners hear of it. */
 public final class DeadLetters {
 
-    private final Sending sending;
-    private final Subscriptions subscriptions;
-    private final Endings endings;
-    private final QueuePolicies policies;
+    private final Sender sender;
+    private final Transitions transitions;
 
-    public DeadLetters(Sending sending, Subscriptions subscriptions, Endings endings, QueuePolicies policies) {
-        this.sending = sending;
-        this.subscriptions = subscriptions;
-        this.endings = endings;
-        this.policies = policies;
+    public DeadLetters(Sender sender, Transitions transitions) {
+        this.sender = sender;
+        this.transitions = transitions;
     }
 
-    /**
-     * The topic on which a queue's deaths are announced, and the queue that its dead-letter listeners subscribe to it.
-     * A notice has the letter's type and headers, and its id as the payload.
-     */
+    /** The queue of a queue's notices. A dead-letter listener subscribes it to the topic of the same name. */
     public static String noticesOf(String queue) {
         return Limits.RESERVED_PREFIX + "dead." + queue;
     }
 
-    public static Content notice(long letter, @Nullable String type, @Nullable String headers) {
-        byte[] id = Long.toString(letter).getBytes(StandardCharsets.UTF_8);
-        return new Content(type, headers, new Encoded(JsonPayloadCodec.NAME, id), null, false);
+    /** A notice has its letter's type and headers, and the letter's id as its payload and its key. */
+    static NewMessage notice(String queue, long letter, Content content) {
+        String id = Long.toString(letter);
+        Encoded payload = new Encoded(JsonPayloadCodec.NAME, id.getBytes(StandardCharsets.UTF_8));
+        return NewMessage.toQueue(
+                noticesOf(queue),
+                SendOptions.NONE.lookupKey(id),
+                new Content(content.type(), content.sourceType(), content.headers(), payload));
     }
 
-    /** Returns false if there is no such letter, or if it was published to a topic that still has no subscriber. */
-    public boolean redrive(Session session, long id) {
-        return MessageRow.lock(session, id).filter(row -> redrive(session, row)).isPresent();
+    /** Tells the dead-letter listeners of messages that have just died. */
+    public void notifyOf(Session session, List<StoredMessage> letters) {
+        sender.sendNotices(
+                session,
+                letters.stream()
+                        .map(letter -> notice(letter.queue(), letter.id(), letter.content()))
+                        .toList());
     }
 
-    /** The same for many, in order. Waits for no message's lock. */
-    public BatchResult redrive(Session session, List<Long> ids) {
-        return BatchResult.upToFirstLocked(session, ids, rows ->
-                (int) rows.stream().filter(row -> redrive(session, row)).count());
+    /** Redrives those of these locked rows that are dead letters, but for any whose topic still has no subscriber. Returns how many. */
+    public int redrive(Session session, List<MessageRow> rows) {
+        int redriven = 0;
+        for (MessageRow row : rows) {
+            if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {
+                redriven += publishAgain(session, row) ? 1 : 0;
+            } else if (row.isDead()) {
+                transitions.redrive(session, row);
+                redriven++;
+            }
+        }
+        return redriven;
     }
 
-    private boolean redrive(Session session, MessageRow row) {
-        if (!row.isDead()) {
-            return false;
-        }
-        if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {
-            return publishAgain(session, row);
-        }
-        boolean rejoins = row.state() != State.DEAD_HOLDING_KEY && (row.orderingKey() != null || row.group() != null);
-        session.sql("redrive")
-                .with("id", row.id())
-                .with("state", rejoins ? State.BLOCKED : State.WAITING)
-                .with("now", session.now())
-                .update();
-        if (rejoins) {
-            Endings.nudge(session, row, session.now());
-        }
-        session.wake(row.queue(), session.now());
-        return true;
+    /** Deletes those of these locked rows that are dead letters, and returns how many. Their listeners still hear of them. */
+    public int discard(Session session, List<MessageRow> rows) {
+        List<MessageRow> letters = rows.stream().filter(MessageRow::isDead).toList();
+        Set<String> awaited = notices(session, letters).stream()
+                .map(notice -> requireNonNull(notice.dedupKey()))
+                .collect(Collectors.toSet());
+        Map<Boolean, List<MessageRow>> byAwaited = letters.stream()
+                .collect(Collectors.partitioningBy(letter -> awaited.contains(Long.toString(letter.id()))));
+        List<MessageRow> kept = requireNonNull(byAwaited.get(true));
+        session.sql("keep-letters").in("ids", MessageRows.ids(kept)).update();
+        transitions.deleteKeepingJournal(session, kept, Outcome.CANCELLED);
+        transitions.delete(session, requireNonNull(byAwaited.get(false)), Outcome.CANCELLED);
+        return letters.size();
     }
 
-    public boolean discard(Session session, long id) {
-        Optional<MessageRow> row = MessageRow.lock(session, id).filter(MessageRow::isDead);
-        endings.delete(session, row.stream().toList());
-        return row.isPresent();
-    }
-
-    public void bury(Session session, StoredMessage message, MessageRow row, DeliveryOutcome.Dead outcome) {
-        boolean holdsKey = outcome.holdsKey() && message.orderingKey() != null;
-        session.sql("bury")
-                .with("id", message.id())
-                .with("state", holdsKey ? State.DEAD_HOLDING_KEY : State.DEAD)
-                .with("attempts", message.attempts() + (outcome.failedAttempt() ? 1 : 0))
-                .with("now", session.now())
-                .with("reason", outcome.reason().name())
-                .with("error", outcome.failure().summary())
-                .later();
-        if (!holdsKey) {
-            Endings.nudge(session, row, session.now());
-        }
-        if (message.wantsReply()) {
-            Replies.fail(
-                    session,
-                    message.id(),
-                    "it became a dead letter: " + outcome.failure().summary());
-        }
-        Content notice = notice(message.id(), message.type(), message.headers());
-        for (String queue : subscriptions.queuesOf(session, noticesOf(message.queue()))) {
-            sending.insert(session, Envelope.plain(queue), List.of(notice));
-        }
+    /** The notices of these letters that have not been handled. */
+    public List<MessageRow> notices(Session session, List<MessageRow> letters) {
+        List<MessageRow> notices = new ArrayList<>();
+        letters.stream()
+                .collect(Collectors.groupingBy(
+                        MessageRow::queue,
+                        Collectors.mapping(letter -> Long.toString(letter.id()), Collectors.toList())))
+                .forEach((queue, keys) -> notices.addAll(session.sql("messages-with-keys")
+                        .with("queue", noticesOf(queue))
+                        .in("keys", keys)
+                        .list(MessageRow::new)));
+        return notices;
     }
 
     private boolean publishAgain(Session session, MessageRow row) {
-        List<String> queues = subscriptions.queuesOf(session, row.queue());
-        if (queues.isEmpty()) {
+        if (sender.subscribers(session, row.queue()).isEmpty()) {
             return false;
         }
-        StoredMessage message = session.sql("read-message")
-                .with("id", row.id())
-                .single(found -> StoredMessage.read(row.queue(), found));
-        Long ttl = message.expiresAt() == 0 ? null : Math.max(1, message.expiresAt() - message.dueAt());
-        Content content = new Content(message.type(), message.headers(), message.payload(), ttl, message.atMostOnce());
-        for (String queue : queues) {
-            Envelope envelope = new Envelope(
-                    queue,
-                    0,
-                    message.dueAt(),
-                    message.priority(),
-                    message.orderingKey(),
-                    message.group(),
-                    message.dedupKey(),
-                    Micros.of(policies.of(queue).dedupWindow()),
-                    false,
-                    false);
-            sending.insert(session, envelope, List.of(content));
-        }
-        endings.delete(session, List.of(row));
+        SendOptions options = SendOptions.of(row).at(Micros.toInstant(row.dueAt()));
+        options = row.dedupKey() == null ? options : options.dedupKey(row.dedupKey());
+        Content content = MessageRows.read(session, List.of(row.id())).get(0).content();
+        sender.send(session, List.of(new NewMessage(row.queue(), true, options, content)));
+        transitions.delete(session, List.of(row), Outcome.CANCELLED);
         return true;
     }
 }

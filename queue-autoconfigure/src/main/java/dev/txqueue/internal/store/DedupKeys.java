@@ -2,47 +2,54 @@ package dev.txqueue.internal.store;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import dev.txqueue.internal.message.MessageRow;
+import java.util.Collection;
 import java.util.List;
-import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
-/** How a database that has no stored procedures of TxQueue's takes dedup keys, at any isolation. */
-public interface DedupKeys {
+/** The table {@code dedup}. Whoever locks both a key and its message takes the key first, as a sender does. */
+public final class DedupKeys {
 
-    /** A row of {@code dedup}. */
-    record Holder(long messageId, long expiresAt) {
-
-        public static Holder read(ResultSet row) throws SQLException {
-            return new Holder(row.getLong(1), row.getLong(2));
-        }
+    /** A key's row. One whose message is 0 is free, and there only to be locked. */
+    public record Holder(String key, long messageId, long expiresAt) {
 
         public boolean holdsAt(long now) {
             return messageId != 0 && expiresAt > now;
         }
     }
 
-    /** A message that was sent with a key, as one read without locks saw it. */
-    record Sighting(long id, int state) {
+    private DedupKeys() {}
 
-        public static List<Sighting> all(Session session, String queue, String key) {
-            return sql(session, "messages-with-dedup-key", queue, key)
-                    .list(row -> new Sighting(row.getLong(1), row.getInt(2)));
+    public static List<Holder> read(Session session, String queue, Collection<String> keys) {
+        return session.sql("read-dedup-keys")
+                .with("queue", queue)
+                .in("keys", keys)
+                .list(row -> new Holder(row.getString(1), row.getLong(2), row.getLong(3)));
+    }
+
+    /** Waits for the key of a message that is about to be locked and deleted. */
+    public static void lockKeyOf(Session session, long id) {
+        MessageRow row = MessageRows.peek(session, List.of(id)).get(id);
+        if (row != null && row.dedupKey() != null) {
+            sql(session, "lock-dedup-key", row.queue(), row.dedupKey()).longs();
         }
     }
 
-    /**
-     * Returns the id of the message that has the key, or 0 if that is out of sight. If none has it, the result is empty
-     * and the key's row is locked for the caller to assign.
-     */
-    OptionalLong claim(Session session, String queue, String key);
+    /** Returns false if freeing the key would have to wait, as it does for an open duplicate send on MySQL. */
+    public static boolean tryLock(Session session, String queue, @Nullable String key) {
+        return key == null
+                || !sql(session, "try-lock-dedup-key", queue, key).longs().isEmpty()
+                || read(session, queue, List.of(key)).isEmpty();
+    }
 
-    List<Sighting> messages(Session session, String queue, String key);
+    /** Deletes the key, unless another message has taken it since. */
+    public static void free(Session session, String queue, @Nullable String key, long messageId) {
+        if (key != null) {
+            sql(session, "free-dedup-key", queue, key).with("id", messageId).later();
+        }
+    }
 
-    /** Called before the key's messages are locked in order to free it. */
-    void prepareToFree(Session session, String queue, String key);
-
-    static Sql sql(Session session, String statement, String queue, String key) {
+    public static Sql sql(Session session, String statement, String queue, String key) {
         return session.sql(statement).with("queue", queue).with("key", key);
     }
 }

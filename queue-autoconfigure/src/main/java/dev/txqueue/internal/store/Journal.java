@@ -5,15 +5,16 @@ import dev.txqueue.MessageDetails;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.Priorities;
+import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A message's attempts, log and progress, and its place in history. None of it is written to the message's row. */
 public final class Journal {
@@ -76,44 +77,58 @@ public final class Journal {
                 .first(row -> new MessageDetails.Progress(row.getLong(1), row.getLong(2)));
     }
 
-    public void addAttempt(Session session, long id, long startedAt, String node, @Nullable String error) {
+    public void addAttempt(Session session, long id, long startedAt, String node, String error) {
         session.sql("insert-attempt")
                 .with("id", id)
-                .with("started", Math.min(startedAt, session.now()))
+                .with("started", startedAt == 0 ? session.now() : Math.min(startedAt, session.now()))
                 .with("ended", session.now())
                 .with("node", node)
                 .with("error", error)
                 .later();
     }
 
-    /** Keeps an acknowledged message in history. With no retention, the row only tells upkeep to erase the journal. */
-    public void retain(Session session, StoredMessage message, long retention) {
-        boolean kept = retention > 0;
-        session.sql("insert-history")
+    /** Keeps an acknowledged message in history, with its last delivery and what that returned. */
+    public void retain(Session session, Settlement settlement, DeliveryOutcome.Ack ack, String node) {
+        StoredMessage message = settlement.message();
+        Encoded result = ack.result();
+        message.content()
+                .bindTo(session.sql("insert-history"))
                 .with("id", message.id())
                 .with("enqueued", message.enqueuedAt())
                 .with("due", message.dueAt())
+                .with(
+                        "started",
+                        settlement.startedAt() == 0 ? session.now() : Math.min(settlement.startedAt(), session.now()))
                 .with("ended", session.now())
-                .with("keepUntil", kept ? session.now() + retention : 0)
+                .with("keepUntil", session.now() + ack.retention())
                 .with("attempts", message.attempts())
                 .with("priority", Priorities.stored(message.priority()))
+                .with("atMostOnce", message.atMostOnce())
                 .with("queue", message.queue())
-                .with("type", message.type())
-                .with("codec", message.payload().codec())
+                .with("node", node)
                 .with("orderingKey", message.orderingKey())
                 .with("group", message.group())
                 .with("dedupKey", message.dedupKey())
-                .with("headers", kept ? message.headers() : null)
-                .with("payload", kept ? message.payload().bytes() : new byte[0])
+                .with("resultCodec", result == null ? null : result.codec())
+                .with("result", result == null ? null : result.bytes())
                 .later();
     }
 
+    /** The application's transaction may not see a journal, and would lock gaps, so it leaves the erasing to upkeep. */
     public void erase(Session session, List<Long> ids) {
-        if (!ids.isEmpty()) {
+        if (session.isCallers()) {
+            ids.forEach(id -> session.sql("abandon-journal").with("id", id).later());
+        } else {
             Stream.of("erase-attempts", "erase-log", "erase-progress")
-                    .forEach(
-                            statement -> session.sql(statement).with("ids", ids).update());
+                    .forEach(statement -> session.sql(statement).in("ids", ids).update());
         }
+    }
+
+    /** Returns how many there were. */
+    public int deleteHistory(Session session, List<Long> ids) {
+        int deleted = session.sql("delete-history").in("ids", ids).update();
+        erase(session, ids);
+        return deleted;
     }
 
     private static boolean save(Session session, StoredMessage message, Sql update) {
@@ -127,7 +142,7 @@ public final class Journal {
 
     /** The lock keeps the lease from changing hands before the commit, and does not count as an update of the row. */
     private static boolean fenced(Session session, StoredMessage message, Runnable write) {
-        boolean held = MessageRow.lock(session, message.id())
+        boolean held = MessageRows.lock(session, message.id())
                 .filter(row -> row.isHeldBy(message.token()))
                 .isPresent();
         if (held) {

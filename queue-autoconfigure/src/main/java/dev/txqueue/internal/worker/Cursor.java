@@ -95,11 +95,12 @@ public final class Cursor {
         for (int tier = 0; tier < (full ? lastTier : Position.SUSPECTS); tier++) {
             after[tier] = max(after[tier], recent);
         }
-        boolean moreNudges = grant.nudges().read() == Leasing.MAX_NUDGES;
+        boolean moreNudges = grant.hasMoreNudges();
         after[Position.NUDGES] = max(
-                after[Position.NUDGES], moreNudges ? new Position(grant.nudges().reached(), 0) : recent);
+                after[Position.NUDGES],
+                moreNudges ? new Position(grant.unblocked().reached(), 0) : recent);
 
-        if (grant.request().withSuspect() && !gotSuspect) {
+        if (grant.request().withSuspect() && !gotSuspect && grant.leftSize() == 0) {
             suspectDueAt = NEVER;
         }
         if (full || moreNudges) {

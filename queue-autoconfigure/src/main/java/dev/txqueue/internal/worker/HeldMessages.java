@@ -12,15 +12,10 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Everything that this node has leased and not yet settled. Only the poller's thread changes it. */
 final class HeldMessages {
 
-    private final long maxBytes;
     private final Map<Long, HeldLease> leases = new ConcurrentHashMap<>();
     private final Map<String, Integer> jobsByQueue = new HashMap<>();
     private long bytes;
     private int suspects;
-
-    HeldMessages(long maxBytes) {
-        this.maxBytes = maxBytes;
-    }
 
     Collection<HeldLease> leases() {
         return leases.values();
@@ -30,13 +25,12 @@ final class HeldMessages {
         return suspects > 0;
     }
 
-    long freeBytes() {
-        return maxBytes - bytes;
+    long bytes() {
+        return bytes;
     }
 
-    /** A queue that holds nothing may always take one message, so that large ones elsewhere cannot starve it. */
-    boolean hasRoomFor(String queue) {
-        return bytes < maxBytes || !jobsByQueue.containsKey(queue);
+    boolean hasAnyOf(String queue) {
+        return jobsByQueue.containsKey(queue);
     }
 
     void add(HeldLease lease, List<LeasedMessage> jobs) {
@@ -53,7 +47,7 @@ final class HeldMessages {
 
     private void count(LeasedMessage job, int change) {
         StoredMessage message = job.message();
-        bytes += change * job.size();
+        bytes += change * message.size();
         suspects += message.isSuspect() ? change : 0;
         jobsByQueue.merge(message.queue(), change, (before, added) -> before + added == 0 ? null : before + added);
     }

@@ -1,13 +1,14 @@
 package dev.txqueue.internal.worker;
 
 import dev.txqueue.DeliveryStoppedException.Reason;
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.HeldLease;
 import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.store.lease.Leases;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -19,22 +20,23 @@ final class LeaseKeeper {
 
     private static final long MAX_TICK = TimeUnit.MILLISECONDS.toNanos(500);
     private static final Duration MIN_DEADLINE = Duration.ofSeconds(1);
-    private static final int WATCHED_AT_ONCE = 1000;
 
     final Loop loop = new Loop("lease-keeper", this::keep);
 
-    private final Store store;
+    private final Leasing leasing;
+    private final Leases leases;
     private final HeldMessages holdings;
     private final Sessions sessions;
     private final long tick;
 
-    LeaseKeeper(Store store, HeldMessages holdings, Duration shortestLease) {
-        this.store = store;
+    LeaseKeeper(Sessions worker, Leasing leasing, Leases leases, HeldMessages holdings, Duration shortestLease) {
+        this.leasing = leasing;
+        this.leases = leases;
         this.holdings = holdings;
         this.tick = Math.min(MAX_TICK, shortestLease.toNanos() / 6);
         // A renewal that gets no answer must leave time for another, on a new connection.
         Duration deadline = Collections.min(List.of(shortestLease.dividedBy(4), Sessions.DEADLINE));
-        this.sessions = store.worker().within(Collections.max(List.of(deadline, MIN_DEADLINE)));
+        this.sessions = worker.within(Collections.max(List.of(deadline, MIN_DEADLINE)));
     }
 
     long tick() {
@@ -42,7 +44,7 @@ final class LeaseKeeper {
     }
 
     /** Runs on a thread that never waits for the database, since that is when it matters. */
-    void stopJobsOfLapsedLeases() {
+    void stopDeliveriesOfLapsedLeases() {
         long now = System.nanoTime();
         for (HeldLease lease : holdings.leases()) {
             if (lease.mayHaveRunOut(now)) {
@@ -61,25 +63,22 @@ final class LeaseKeeper {
                 .flatMap(lease -> lease.jobs().stream())
                 .filter(LeasedMessage::isRunning)
                 .toList();
-        for (int from = 0; from < running.size(); from += WATCHED_AT_ONCE) {
-            watch(running.subList(from, Math.min(running.size(), from + WATCHED_AT_ONCE)));
-        }
+        Sql.chunks(running).forEach(this::watch);
         return tick;
     }
 
-    private void renew(List<HeldLease> leases) {
-        if (!leases.isEmpty()) {
-            List<Long> tokens = leases.stream().map(HeldLease::token).toList();
+    private void renew(List<HeldLease> due) {
+        if (!due.isEmpty()) {
             long askedAt = System.nanoTime();
-            Set<Long> renewed = sessions.call(session -> store.leasing().renew(session, tokens));
-            leases.stream().filter(lease -> renewed.contains(lease.token())).forEach(lease -> lease.renewed(askedAt));
+            Set<Long> renewed = sessions.call(session ->
+                    leasing.renew(session, due.stream().map(HeldLease::token).toList()));
+            due.stream().filter(lease -> renewed.contains(lease.token())).forEach(lease -> lease.renewed(askedAt));
         }
     }
 
     private void watch(List<LeasedMessage> jobs) {
         List<StoredMessage> messages = jobs.stream().map(LeasedMessage::message).toList();
-        List<Leases.Standing> standings =
-                sessions.transact(session -> store.leases().standings(session, messages));
+        List<Leases.Standing> standings = sessions.transact(session -> leases.standings(session, messages));
         for (int i = 0; i < jobs.size(); i++) {
             if (standings.get(i) != Leases.Standing.HELD) {
                 jobs.get(i).stop(standings.get(i) == Leases.Standing.LOST ? Reason.LEASE_LOST : Reason.CANCELLED);

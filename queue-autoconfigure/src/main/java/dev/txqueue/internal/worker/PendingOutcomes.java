@@ -1,13 +1,15 @@
 package dev.txqueue.internal.worker;
 
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.ClockReading;
+import dev.txqueue.internal.delivery.Finished;
 import dev.txqueue.internal.delivery.LeasedMessage;
-import dev.txqueue.internal.delivery.OutcomeRules;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.loop.Deadline;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.RateLimit;
+import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
@@ -18,15 +20,14 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
- * The outcomes that have yet to reach the database. Any thread adds to it; the poller's thread writes it out, and keeps
- * each entry until a write has succeeded, so a failed ack is retried and its handler is not.
+ * The outcomes that have yet to reach the settler. Any thread adds one. The poller's thread writes them out, and keeps
+ * each until a write has succeeded, so a failed ack is retried and its handler is not.
  */
 final class PendingOutcomes {
 
@@ -36,157 +37,152 @@ final class PendingOutcomes {
     /** A busy queue leases again within this, and its acks then need no round trip of their own. */
     private static final long LINGER_OF_ACKS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** Fewer plain outcomes than this would only slow down the lease that they joined. */
+    /** Fewer outcomes than this would only slow down the lease that they joined. */
     private static final int WORTH_CARRYING = 16;
 
     private static final long RETRY_BUSY = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LINGER_OF_EMPTY_LEASES = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final int SETTLED_AT_ONCE = 500;
 
-    private final Store store;
-    private final HeldMessages holdings;
-    private final BiConsumer<LeasedMessage, Outcome> onWritten;
-    private final Queue<LeasedMessage> finished = new ConcurrentLinkedQueue<>();
+    private final Sessions sessions;
+    private final Settler settler;
+    private final Leases leases;
+    private final Throttle throttle;
+    private final HeldMessages held;
+    private final Queue<Finished> added = new ConcurrentLinkedQueue<>();
     private final AtomicInteger weight = new AtomicInteger();
-    private final List<LeasedMessage> acks = new ArrayList<>();
-    private final Deque<LeasedMessage> others = new ArrayDeque<>();
+    private final Deadline due = new Deadline();
+    private final List<Finished> collected = new ArrayList<>();
     private final List<Long> emptied = new ArrayList<>();
     private final List<Long> retiring = new ArrayList<>();
     private final Deque<Long> abandoned = new ArrayDeque<>();
-    private final Deadline due = new Deadline();
+    private boolean lastWriteFailed;
 
-    PendingOutcomes(Store store, HeldMessages holdings, BiConsumer<LeasedMessage, Outcome> onWritten) {
-        this.store = store;
-        this.holdings = holdings;
-        this.onWritten = onWritten;
+    PendingOutcomes(Sessions sessions, Settler settler, Leases leases, Throttle throttle, HeldMessages held) {
+        this.sessions = sessions;
+        this.settler = settler;
+        this.leases = leases;
+        this.throttle = throttle;
+        this.held = held;
     }
 
-    /** Returns whether the ledger is now due sooner than it was. */
-    boolean add(LeasedMessage job, boolean urgent) {
-        finished.add(job);
+    /** Returns whether a write is now due sooner than it was. */
+    boolean add(Finished finished, boolean urgent) {
+        added.add(finished);
         // The ack of a key's message lets the same round trip lease its next.
-        weight.addAndGet(job.message().hasKeyOrGroup() ? WORTH_CARRYING : 1);
-        return due.within(urgent ? 0 : job.settlement().isPlainAck() ? LINGER_OF_ACKS : LINGER);
+        weight.addAndGet(finished.settlement().message().takesTurns() ? WORTH_CARRYING : 1);
+        return due.within(urgent ? 0 : finished.settlement().isPlainAck() ? LINGER_OF_ACKS : LINGER);
     }
 
     long nanosUntilDue() {
         return due.nanosLeft();
     }
 
-    /** Writes everything but the plain acks, and returns those, for the next {@link #exchange}. A few may wait. */
-    List<LeasedMessage> collect(boolean everything) {
-        if (!everything && weight.get() < WORTH_CARRYING && due.nanosLeft() > 0) {
-            return List.of();
-        }
-        due.clear();
-        weight.set(0);
-        retiring.addAll(emptied);
-        emptied.clear();
-        for (LeasedMessage job = finished.poll(); job != null; job = finished.poll()) {
-            if (job.isCommitted()) {
-                written(job, Settler.Result.APPLIED);
-            } else if (job.settlement().isPlainAck()) {
-                acks.add(job);
-            } else {
-                others.add(job);
+    /** Chooses what the next {@link #settleAndLease} writes, and shows each to the caller. A few may wait. */
+    void collect(boolean everything, Consumer<StoredMessage> onCollected) {
+        if (everything || weight.get() >= WORTH_CARRYING || due.nanosLeft() <= 0) {
+            due.clear();
+            weight.set(0);
+            retiring.addAll(emptied);
+            emptied.clear();
+            for (Finished finished = added.poll(); finished != null; finished = added.poll()) {
+                onCollected.accept(finished.settlement().message());
+                if (finished.committed()) {
+                    forget(finished);
+                } else {
+                    collected.add(finished);
+                }
             }
         }
-        try {
-            settleOthers();
-            releaseAbandoned();
-        } catch (Throwable e) {
-            due.within(0);
-            throw e;
-        }
-        return acks;
     }
 
-    /** Sends the plain acks along with these requests. */
-    Optional<Exchanged> exchange(List<Leasing.Request> requests) {
-        if (requests.isEmpty() && acks.isEmpty() && retiring.isEmpty()) {
-            return Optional.empty();
-        }
-        List<LeasedMessage> acked = List.copyOf(acks);
-        List<StoredMessage> messages =
-                acked.stream().map(LeasedMessage::message).toList();
-        acks.clear();
-        Exchanged result;
+    /** What was leased, and the database's clock as it was asked. */
+    record Leased(List<Leasing.Grant> grants, ClockReading clock) {}
+
+    /** Hands the collected outcomes to the settler, along with these requests. */
+    Optional<Leased> settleAndLease(List<Leasing.Request> requests) {
         try {
-            result = store.worker().call(session -> {
-                long askedAt = System.nanoTime();
-                Leasing.Exchange exchange = store.leasing().exchange(session, messages, retiring, requests);
-                return new Exchanged(exchange, new ClockReading(exchange.now(), askedAt));
-            });
+            if (lastWriteFailed) {
+                recover();
+            }
+            return requests.isEmpty() && collected.isEmpty() && retiring.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(exchange(requests));
         } catch (Throwable e) {
-            // The slower way skips locked rows, in case one of those is what made this fail.
-            others.addAll(acked);
-            requests.forEach(request -> abandon(request.token()));
-            due.within(0);
+            abandon(requests);
             throw e;
         }
-        retiring.clear();
-        Set<Long> fenced = result.exchange().fenced();
-        acked.forEach(job ->
-                written(job, fenced.contains(job.message().id()) ? Settler.Result.FENCED : Settler.Result.APPLIED));
-        return Optional.of(result);
     }
 
-    record Exchanged(Leasing.Exchange exchange, ClockReading clock) {}
-
-    /** The answer to this lease was lost. The database may have granted it all the same. */
-    void abandon(long token) {
-        abandoned.add(token);
+    /** The answer to these requests was lost. The database may have granted them all the same. */
+    void abandon(List<Leasing.Request> requests) {
+        requests.forEach(request -> abandoned.add(request.token()));
+        lastWriteFailed = true;
         due.within(0);
     }
 
-    private void settleOthers() {
-        for (int left = others.size(); left > 0; left -= SETTLED_AT_ONCE) {
-            List<LeasedMessage> jobs =
-                    others.stream().limit(Math.min(left, SETTLED_AT_ONCE)).toList();
-            List<Settlement> settlements =
-                    jobs.stream().map(LeasedMessage::settlement).toList();
-            List<Settler.Result> results =
-                    store.worker().transact(session -> store.settler().apply(session, settlements));
-            List<LeasedMessage> unstarted = new ArrayList<>();
-            for (Settler.Result result : results) {
-                LeasedMessage job = others.removeFirst();
-                if (result == Settler.Result.BUSY) {
-                    others.addLast(job);
-                    due.within(RETRY_BUSY);
-                } else {
-                    written(job, result);
-                    if (result != Settler.Result.FENCED && job.settlement().startedAt() == 0) {
-                        unstarted.add(job);
-                    }
+    private Leased exchange(List<Leasing.Request> requests) {
+        long[] askedAt = new long[1];
+        Settler.Exchanged result = sessions.call(session -> {
+            askedAt[0] = System.nanoTime();
+            return settler.settleAndLease(session, settlements(collected), retiring, requests);
+        });
+        retiring.clear();
+        written(collected, result.outcomes());
+        return new Leased(
+                result.exchange().grants(), new ClockReading(result.exchange().now(), askedAt[0]));
+    }
+
+    /** It skips locked rows, in case one of those is what made the last write fail. */
+    private void recover() {
+        while (!collected.isEmpty()) {
+            List<Finished> some = collected.subList(0, Math.min(collected.size(), Sql.MAX_LIST));
+            written(some, sessions.transact(session -> settler.settle(session, settlements(some))));
+        }
+        while (!abandoned.isEmpty()) {
+            sessions.change(session -> leases.abandon(session, abandoned.getFirst()));
+            abandoned.removeFirst();
+        }
+        lastWriteFailed = false;
+    }
+
+    private void written(List<Finished> sent, List<Optional<Outcome>> outcomes) {
+        List<LeasedMessage> unstarted = new ArrayList<>(0);
+        for (int i = 0; i < sent.size(); i++) {
+            Finished finished = sent.get(i);
+            if (outcomes.get(i).isEmpty()) {
+                added.add(finished);
+                due.within(RETRY_BUSY);
+            } else {
+                forget(finished);
+                if (finished.settlement().startedAt() == 0 && outcomes.get(i).get() != Outcome.LEASE_LOST) {
+                    unstarted.add(finished.leased());
                 }
             }
-            unstarted.forEach(this::refundPermit);
         }
+        sent.clear();
+        unstarted.forEach(this::refundPermit);
     }
 
     /** In a transaction of its own, because others lock a queue's row before its messages. */
-    private void refundPermit(LeasedMessage job) {
-        RateLimit rate = job.policy().rateLimit();
+    private void refundPermit(LeasedMessage leased) {
+        RateLimit rate = leased.policy().rateLimit();
         if (rate != null && Throttle.isRefundable(rate)) {
-            long leasedAt = job.lease().clock().micros();
-            store.worker()
-                    .change(session ->
-                            store.throttle().refund(session, job.message().queue(), rate, leasedAt));
+            sessions.change(session -> throttle.refund(
+                    session,
+                    leased.message().queue(),
+                    rate,
+                    leased.lease().clock().micros()));
         }
     }
 
-    private void releaseAbandoned() {
-        while (!abandoned.isEmpty()) {
-            store.worker().change(session -> store.leases().abandon(session, abandoned.getFirst()));
-            abandoned.removeFirst();
-        }
-    }
-
-    private void written(LeasedMessage job, Settler.Result result) {
-        if (holdings.remove(job)) {
-            emptied.add(job.lease().token());
+    private void forget(Finished finished) {
+        if (held.remove(finished.leased())) {
+            emptied.add(finished.leased().lease().token());
             due.within(LINGER_OF_EMPTY_LEASES);
         }
-        onWritten.accept(job, OutcomeRules.outcome(job.settlement().outcome(), result));
+    }
+
+    private static List<Settlement> settlements(List<Finished> finished) {
+        return finished.stream().map(Finished::settlement).toList();
     }
 }

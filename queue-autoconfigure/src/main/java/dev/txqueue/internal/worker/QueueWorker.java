@@ -1,21 +1,25 @@
 package dev.txqueue.internal.worker;
 
+import dev.txqueue.Finding;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.delivery.Finished;
 import dev.txqueue.internal.delivery.Handler;
+import dev.txqueue.internal.delivery.HeldLease;
 import dev.txqueue.internal.delivery.LeasedMessage;
-import dev.txqueue.internal.delivery.OutcomeRules;
+import dev.txqueue.internal.delivery.Timeouts;
 import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.message.Failure;
+import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.StoredMessage;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** One queue's buffer on this node, and the runners that empty it. A runner exists only while there is work. */
@@ -27,12 +31,17 @@ final class QueueWorker {
     /** A large lease gets just the runners that can finish it in this time. More would crowd out the poller. */
     private static final long SHORT_HANDED = TimeUnit.MILLISECONDS.toNanos(25);
 
+    /** How many runners that are lost to abandoned handlers are replaced. Beyond that, the queue slows down and stops. */
+    private static final int MAX_ABANDONED = 32;
+
     private final Endpoint endpoint;
     private final Deliverer deliverer;
+    private final PendingOutcomes pending;
     private final HandlerThreads threads;
     private final Semaphore transactionSlots;
     private final Runnable wakePoller;
-    private final int slots;
+    private final Timeouts timeouts;
+    private final int concurrency;
     private final int perSlot;
     private final Prefetch prefetch;
     private final Deque<LeasedMessage> buffer = new ArrayDeque<>();
@@ -42,21 +51,25 @@ final class QueueWorker {
     QueueWorker(
             Endpoint endpoint,
             Deliverer deliverer,
+            PendingOutcomes pending,
             HandlerThreads threads,
+            ScheduledExecutorService timers,
             Semaphore transactionSlots,
             Runnable wakePoller) {
         this.endpoint = endpoint;
         this.deliverer = deliverer;
+        this.pending = pending;
         this.threads = threads;
         this.transactionSlots = transactionSlots;
         this.wakePoller = wakePoller;
+        this.timeouts = new Timeouts(timers, this::settle, wakePoller);
         boolean allTransactional = endpoint.handlers().stream().allMatch(Handler::isTransactional);
-        int concurrency = endpoint.policy().concurrency();
-        this.slots = allTransactional ? Math.min(concurrency, transactionSlots.availablePermits()) : concurrency;
+        int configured = endpoint.policy().concurrency();
+        this.concurrency = allTransactional ? Math.min(configured, transactionSlots.availablePermits()) : configured;
         this.perSlot = Math.max(
                 1,
                 endpoint.handlers().stream().mapToInt(Handler::batchSize).min().orElse(1));
-        this.prefetch = new Prefetch(slots);
+        this.prefetch = new Prefetch(concurrency);
     }
 
     /** How many messages to lease now. */
@@ -64,24 +77,27 @@ final class QueueWorker {
         if (buffer.size() > prefetch.size() / 2 || System.nanoTime() - restingUntil < 0 || !isAvailable()) {
             return 0;
         }
-        long room = (long) (slots - runners) * perSlot + prefetch.size() - buffer.size();
+        long room = (long) (slots() - runners) * perSlot + prefetch.size() - buffer.size();
         return (int) Math.max(0, Math.min(room, Math.max(Prefetch.MAX_LEASE, perSlot)));
     }
 
-    synchronized boolean isBufferEmpty() {
-        return buffer.isEmpty();
+    Optional<Finding> finding() {
+        return timeouts.finding();
     }
 
-    void accept(List<LeasedMessage> jobs) {
+    /** @param beforeStart is shown the messages before any can finish */
+    void accept(List<StoredMessage> messages, HeldLease lease, Consumer<List<LeasedMessage>> beforeStart) {
+        List<LeasedMessage> leased = deliverer.route(endpoint, messages, lease);
+        beforeStart.accept(leased);
         int more;
         synchronized (this) {
-            buffer.addAll(jobs);
+            buffer.addAll(leased);
             // What a throttled queue leases counts against the whole cluster, so it leases only what can start.
             if (!endpoint.policy().isThrottled()) {
                 prefetch.resize();
             }
-            int enough = (int) Math.min(slots, Math.ceil(prefetch.nanosFor(buffer.size()) / SHORT_HANDED));
-            more = claimSlots(jobs.size() >= Prefetch.MAX_LEASE / 2 ? enough : slots);
+            int enough = (int) Math.min(slots(), Math.ceil(prefetch.nanosFor(buffer.size()) / SHORT_HANDED));
+            more = claimSlots(leased.size() >= Prefetch.MAX_LEASE / 2 ? enough : slots());
         }
         startRunners(more);
     }
@@ -90,17 +106,34 @@ final class QueueWorker {
     long reinforce() {
         int more;
         synchronized (this) {
-            if (buffer.isEmpty() || runners == slots) {
+            if (buffer.isEmpty() || runners >= slots()) {
                 return Loop.UNTIL_WOKEN;
             }
             long wait = buffer.getFirst().receivedAt() + SHORT_HANDED - System.nanoTime();
             if (wait > 0) {
                 return wait;
             }
-            more = claimSlots(slots);
+            more = claimSlots(slots());
         }
         startRunners(more);
         return Loop.UNTIL_WOKEN;
+    }
+
+    /** Hands back the messages that have waited this long, and returns the nanoseconds until it should be called again. */
+    synchronized long handBack(long longestWait) {
+        long now = System.nanoTime();
+        while (!buffer.isEmpty() && now - buffer.getFirst().receivedAt() >= longestWait) {
+            release(List.of(buffer.removeFirst()));
+            prefetch.reset();
+        }
+        long wait = !buffer.isEmpty()
+                ? buffer.getFirst().receivedAt() + longestWait - now
+                : restingUntil - now > 0 ? restingUntil - now : Loop.UNTIL_WOKEN;
+        return isAvailable() ? wait : Math.min(wait, MAX_WAIT);
+    }
+
+    private int slots() {
+        return concurrency + Math.min(timeouts.abandonedThreads(), MAX_ABANDONED);
     }
 
     private synchronized int claimSlots(int upTo) {
@@ -109,126 +142,99 @@ final class QueueWorker {
         return more;
     }
 
+    private boolean isAvailable() {
+        for (Handler handler : endpoint.handlers()) {
+            if (!handler.isAvailable()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private void startRunners(int count) {
         for (int i = 0; i < count; i++) {
-            startRunner();
+            startRunner(new ArrayDeque<>(0));
         }
-    }
-
-    /** Hands back the messages that have waited this long, and returns the nanoseconds until it should be called again. */
-    long handBack(long longestWait) {
-        List<LeasedMessage> stale = new ArrayList<>(0);
-        long wait;
-        synchronized (this) {
-            long now = System.nanoTime();
-            while (!buffer.isEmpty() && now - buffer.getFirst().receivedAt() >= longestWait) {
-                stale.add(buffer.removeFirst());
-                prefetch.reset();
-            }
-            wait = !buffer.isEmpty()
-                    ? buffer.getFirst().receivedAt() + longestWait - now
-                    : restingUntil - now > 0 ? restingUntil - now : Loop.UNTIL_WOKEN;
-        }
-        release(stale);
-        return isAvailable() ? wait : Math.min(wait, MAX_WAIT);
-    }
-
-    private boolean isAvailable() {
-        return endpoint.handlers().stream().allMatch(Handler::isAvailable);
     }
 
     /** Where no thread can be had, the slot is freed, and the buffered messages go back to the queue in time. */
-    private void startRunner() {
+    private void startRunner(Deque<List<LeasedMessage>> again) {
         try {
-            threads.start(this::run);
-        } catch (RejectedExecutionException | OutOfMemoryError e) {
+            threads.execute(() -> run(again));
+        } catch (OutOfMemoryError e) {
             synchronized (this) {
                 runners--;
             }
+            again.forEach(this::release);
             LoggerFactory.getLogger(QueueWorker.class)
                     .warn("No thread for the queue {}: {}", endpoint.queue(), e.toString());
         }
     }
 
-    /** One runner. Returns whether its thread may be used again. */
-    private boolean run() {
-        List<LeasedMessage> jobs = next();
-        while (!jobs.isEmpty()) {
-            if (!deliver(jobs) || !threads.reuse()) {
-                if (!leaveIfIdle()) {
-                    startRunner();
-                }
-                return false;
+    /** @param again the parts of a failed batch, which this runner has yet to deliver */
+    private void run(Deque<List<LeasedMessage>> again) {
+        do {
+            List<LeasedMessage> call = again.isEmpty() ? nextCall() : again.pop();
+            if (call.isEmpty()) {
+                return;
             }
-            jobs = next();
+            List<List<LeasedMessage>> parts = deliver(call);
+            for (int i = parts.size() - 1; i >= 0; i--) {
+                again.push(parts.get(i));
+            }
+        } while (threads.cleanCurrent());
+        if (!again.isEmpty() || !leaveIfIdle()) {
+            startRunner(again);
         }
-        return true;
     }
 
-    /** The next call's messages, or none, in which case the runner has given up its slot. */
-    private synchronized List<LeasedMessage> next() {
+    /** The messages for the next call, or none, in which case the runner has given up its slot. */
+    private synchronized List<LeasedMessage> nextCall() {
         if (leaveIfIdle()) {
             return List.of();
         }
         int before = buffer.size();
-        LeasedMessage first = buffer.removeFirst();
-        List<LeasedMessage> jobs = first.batchSize() == 1 ? List.of(first) : batchWith(first);
+        List<LeasedMessage> call = LeasedMessage.takeCall(buffer);
         if (before > prefetch.size() / 2 && buffer.size() <= prefetch.size() / 2) {
             wakePoller.run();
         }
-        return jobs;
+        return call;
     }
 
-    private List<LeasedMessage> batchWith(LeasedMessage first) {
-        List<LeasedMessage> jobs = new ArrayList<>(List.of(first));
-        for (Iterator<LeasedMessage> waiting = buffer.iterator();
-                waiting.hasNext() && jobs.size() < first.batchSize(); ) {
-            LeasedMessage job = waiting.next();
-            if (job.handler() == first.handler() && job.batchSize() > 1) {
-                jobs.add(job);
-                waiting.remove();
-            }
-        }
-        return jobs;
-    }
-
+    /** One whose abandoned handler has returned at last finds its slot taken. */
     private synchronized boolean leaveIfIdle() {
-        if (buffer.isEmpty()) {
+        boolean leaves = buffer.isEmpty() || runners > slots();
+        if (leaves) {
             runners--;
             wakePoller.run();
         }
-        return buffer.isEmpty();
+        return leaves;
     }
 
-    private boolean deliver(List<LeasedMessage> jobs) {
-        LeasedMessage first = jobs.get(0);
+    /** Returns the parts that are to be delivered again. */
+    private List<List<LeasedMessage>> deliver(List<LeasedMessage> call) {
+        LeasedMessage first = call.get(0);
         Handler handler = first.handler();
         boolean transactional = handler != null && handler.isTransactional();
-        long patience = first.receivedAt() + MAX_WAIT - System.nanoTime();
+        long patience = first.hasStarted() ? Long.MAX_VALUE : first.receivedAt() + MAX_WAIT - System.nanoTime();
         if (patience <= 0 || (transactional && !takeTransactionSlot(patience))) {
-            release(jobs);
-            return true;
+            release(call);
+            return List.of();
         }
         long start = System.nanoTime();
+        Deliverer.Result result;
         try {
-            return deliverer.deliver(jobs);
-        } catch (Throwable e) {
-            // Most likely the heap is full. The messages must still reach an outcome, or their leases would renew for
-            // ever.
-            Failure failure = Failure.of(e.getClass().getName());
-            jobs.forEach(job -> job.finish(OutcomeRules.failed(
-                    job.message(), job.policy(), failure, job.lease().clock().now())));
-            return false;
+            result = deliverer.deliver(call, timeouts);
         } finally {
             if (transactional) {
                 transactionSlots.release();
             }
-            record(jobs.size(), System.nanoTime() - start);
         }
-    }
-
-    private synchronized void record(int messages, long nanos) {
-        prefetch.record(messages, nanos);
+        synchronized (this) {
+            prefetch.record(result.finished().size(), System.nanoTime() - start);
+        }
+        result.finished().forEach(this::settle);
+        return result.again();
     }
 
     /** While other queues have all the slots, this one rests between tries, so that other nodes get its messages. */
@@ -247,7 +253,26 @@ final class QueueWorker {
         return false;
     }
 
-    private static void release(List<LeasedMessage> jobs) {
-        jobs.forEach(job -> job.finish(OutcomeRules.RELEASE));
+    private void release(List<LeasedMessage> messages) {
+        messages.forEach(leased -> leased.finish(DeliveryOutcome.RELEASE).ifPresent(this::settle));
+    }
+
+    private void settle(Finished finished) {
+        if (pending.add(finished, isAwaited(finished.settlement().message()))) {
+            wakePoller.run();
+        }
+    }
+
+    /** Whether a caller or another message may be waiting for this one's outcome to be written. */
+    private boolean isAwaited(StoredMessage message) {
+        boolean holdsUpOthers = message.takesTurns()
+                || message.wantsReply()
+                || message.watcher() != null
+                || endpoint.policy().clusterConcurrency() != null;
+        return message.isSuspect() || (holdsUpOthers && isBufferEmpty());
+    }
+
+    private synchronized boolean isBufferEmpty() {
+        return buffer.isEmpty();
     }
 }

@@ -2,7 +2,6 @@ package dev.txqueue.internal.worker;
 
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.store.lease.Throttle;
 
 /** One queue as the poller sees it. */
@@ -10,18 +9,16 @@ final class ServedQueue {
 
     final Endpoint endpoint;
     final QueueWorker worker;
-    final QueueMeters.OfQueue meters;
     final Cursor cursor = Cursor.unplaced();
 
     /** See {@link Throttle.Result}. Only the poller's thread touches these. */
-    long rateFreeAt;
+    private long rateFreeAt;
 
-    long recheckAt;
+    private long recheckAt;
 
-    ServedQueue(Endpoint endpoint, QueueWorker worker, QueueMeters.OfQueue meters) {
+    ServedQueue(Endpoint endpoint, QueueWorker worker) {
         this.endpoint = endpoint;
         this.worker = worker;
-        this.meters = meters;
     }
 
     /** When a lease could next find something. */
@@ -29,10 +26,16 @@ final class ServedQueue {
         return Math.max(cursor.dueAt(withSuspects), Math.max(rateFreeAt, recheckAt));
     }
 
-    /** Whether another message may be waiting for this one's outcome to be written. */
-    boolean isAwaited(StoredMessage message) {
-        return message.isSuspect()
-                || ((message.hasKeyOrGroup() || endpoint.policy().clusterConcurrency() != null)
-                        && worker.isBufferEmpty());
+    void throttled(Throttle.Result result) {
+        rateFreeAt = result.rateFreeAt();
+        recheckAt = result.recheckAt();
+    }
+
+    /** The message is about to free its place in the cluster, and in its key or group. */
+    void settling(StoredMessage message) {
+        recheckAt = 0;
+        if (message.takesTurns()) {
+            cursor.expect(0);
+        }
     }
 }

@@ -1,17 +1,14 @@
 package dev.txqueue.internal.worker;
 
-import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.ClockReading;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.Deadline;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.observation.QueueMeters;
+import dev.txqueue.internal.store.Cancellations;
+import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
-import dev.txqueue.observation.Outcome;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -30,9 +27,11 @@ final class Sweeper {
 
     final Loop loop = new Loop("sweeper", this::tick);
 
-    private final Store store;
+    private final Sessions unwatched;
     private final Sessions sessions;
-    private final QueueMeters meters;
+    private final Leasing leasing;
+    private final Leases leases;
+    private final Cancellations cancellations;
     private final Poller poller;
     private final long pollInterval;
     private final Deadline due = new Deadline();
@@ -42,10 +41,18 @@ final class Sweeper {
     private boolean failed;
     private long affordableAt = System.nanoTime();
 
-    Sweeper(Engine engine, Poller poller, Duration pollInterval) {
-        this.store = engine.store();
-        this.sessions = store.leases().grace().watching(store.worker());
-        this.meters = engine.meters();
+    Sweeper(
+            Sessions worker,
+            Leasing leasing,
+            Leases leases,
+            Cancellations cancellations,
+            Poller poller,
+            Duration pollInterval) {
+        this.unwatched = worker;
+        this.sessions = leases.grace().watching(worker);
+        this.leasing = leasing;
+        this.leases = leases;
+        this.cancellations = cancellations;
         this.poller = poller;
         this.pollInterval = pollInterval.toNanos();
         due.within(0);
@@ -89,7 +96,7 @@ final class Sweeper {
         Duration deadline = Sessions.DEADLINE.plusNanos(4 * lastCost);
         Leasing.Sweep sweep = sessions.within(deadline).call(this::look);
         // After an outage, the grace begins with the first reclaim that the database accepts.
-        if (sweep.hasExpiredLease() || store.leases().grace().isAway()) {
+        if (sweep.hasExpiredLease() || leases.grace().isAway()) {
             reclaim();
         }
         if (sweep.hasStaleMessage()) {
@@ -103,7 +110,7 @@ final class Sweeper {
         failed = false;
         Leasing.Sweep sweep;
         try {
-            sweep = store.leasing().sweep(session, poller.queueNames());
+            sweep = leasing.sweep(session, poller.queueNames());
         } finally {
             lastCost = Math.min(System.nanoTime() - askedAt, TimeUnit.MINUTES.toNanos(1));
         }
@@ -116,16 +123,13 @@ final class Sweeper {
     }
 
     private void reclaim() {
-        if (sessions.transact(store.leases()::reclaimExpired) > 0) {
+        if (sessions.transact(leases::reclaimExpired) > 0) {
             due.within(0);
         }
     }
 
     private void expire() {
-        List<String> queues =
-                store.worker().transact(session -> store.endings().expireWaiting(session, EXPIRED_AT_ONCE));
-        queues.forEach(queue -> meters.of(queue).handled(Outcome.EXPIRED));
-        if (queues.size() == EXPIRED_AT_ONCE) {
+        if (unwatched.transact(session -> cancellations.expireWaiting(session, EXPIRED_AT_ONCE)) == EXPIRED_AT_ONCE) {
             due.within(0);
         }
     }

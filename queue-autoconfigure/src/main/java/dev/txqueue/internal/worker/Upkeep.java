@@ -1,9 +1,10 @@
 package dev.txqueue.internal.worker;
 
 import dev.txqueue.Subscription;
-import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.loop.Quota;
+import dev.txqueue.internal.store.Retention;
 import dev.txqueue.internal.store.Subscriptions;
 import java.time.Duration;
 import java.util.HashSet;
@@ -22,24 +23,27 @@ final class Upkeep {
 
     final Loop loop = new Loop("upkeep", this::run);
 
-    private final Store store;
+    private final Sessions sessions;
+    private final Subscriptions subscriptions;
+    private final Retention retention;
     private final List<Subscriptions.Declared> served;
     private final Quota heartbeats = new Quota(1, Duration.ofMinutes(10));
     private final Set<Subscription> reported = new HashSet<>();
     private boolean behind;
 
-    Upkeep(Store store, List<Subscriptions.Declared> served) {
-        this.store = store;
+    Upkeep(Sessions sessions, Subscriptions subscriptions, Retention retention, List<Subscriptions.Declared> served) {
+        this.sessions = sessions;
+        this.subscriptions = subscriptions;
+        this.retention = retention;
         this.served = served;
     }
 
     private long run() {
         if (heartbeats.take()) {
-            store.side().change(session -> store.subscriptions().serve(session, served));
-            store.side().call(store.subscriptions()::list).forEach(this::reportIfAbandoned);
+            sessions.change(session -> subscriptions.serve(session, served));
+            sessions.call(subscriptions::list).forEach(this::reportIfAbandoned);
         }
-        behind = (behind || store.side().call(store.retention()::isDue))
-                && store.side().transact(store.retention()::trim);
+        behind = (behind || sessions.call(retention::isDue)) && sessions.transact(retention::trim);
         return behind ? BETWEEN_BATCHES : INTERVAL;
     }
 

@@ -1,16 +1,15 @@
 package dev.txqueue.internal.worker;
 
 import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.Finding;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Engine;
 import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Wakeups;
 import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.loop.Loop;
-import dev.txqueue.internal.loop.Quota;
 import dev.txqueue.internal.store.Subscriptions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,39 +23,57 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/** This node's workers from one start to the stop that follows. */
+/** This node's workers from one start to the stop that follows. It puts them together from the store's parts. */
 final class WorkerRun implements Wakeups.Listener {
 
     private static final Logger log = LoggerFactory.getLogger(WorkerRun.class);
     /** How long interrupted handlers get to stop, and their messages to be handed back. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
-    private final Store store;
+    private final Wakeups wakeups;
     private final Duration shutdownTimeout;
     private final HeldMessages holdings;
     private final Poller poller;
     private final Sweeper sweeper;
     private final LeaseKeeper keeper;
     private final Upkeep upkeep;
-    private final List<HandlerThreads> handlerThreads = new ArrayList<>();
+    private final List<QueueWorker> workers = new ArrayList<>();
     private final ScheduledThreadPoolExecutor timers;
 
     WorkerRun(
-            Engine engine,
+            Store store,
+            Deliverer deliverer,
+            HandlerThreads threads,
             WorkerSettings settings,
             List<Endpoint> endpoints,
             List<Subscriptions.Declared> subscriptions) {
-        store = engine.store();
+        wakeups = store.wakeups();
         shutdownTimeout = settings.shutdownTimeout();
-        holdings = new HeldMessages(settings.maxBytes());
-        poller = new Poller(engine, holdings, this::missed);
-        sweeper = new Sweeper(engine, poller, settings.pollInterval());
+        holdings = new HeldMessages();
+        PendingOutcomes pending =
+                new PendingOutcomes(store.worker(), store.settler(), store.leases(), store.throttle(), holdings);
+        poller = new Poller(
+                store.worker(),
+                store.leases(),
+                store.throttle(),
+                wakeups,
+                holdings,
+                new ByteBudget(settings.maxBytes(), holdings),
+                pending,
+                this::missed);
+        sweeper = new Sweeper(
+                store.worker(),
+                store.leasing(),
+                store.leases(),
+                store.cancellations(),
+                poller,
+                settings.pollInterval());
         Duration shortestLease = endpoints.stream()
                 .map(endpoint -> endpoint.policy().leaseDuration())
                 .min(Comparator.naturalOrder())
                 .orElse(Sessions.DEADLINE);
-        keeper = new LeaseKeeper(store, holdings, shortestLease);
-        upkeep = new Upkeep(store, subscriptions);
+        keeper = new LeaseKeeper(store.worker(), store.leasing(), store.leases(), holdings, shortestLease);
+        upkeep = new Upkeep(store.side(), store.subscriptions(), store.retention(), subscriptions);
 
         CustomizableThreadFactory timerThreads = new CustomizableThreadFactory("txqueue-timer-");
         timerThreads.setDaemon(true);
@@ -64,19 +81,18 @@ final class WorkerRun implements Wakeups.Listener {
         timers.setRemoveOnCancelPolicy(true);
 
         Semaphore transactionSlots = new Semaphore(settings.transactionSlots(), true);
-        Quota newThreads = HandlerThreads.nodeAllowance();
         for (Endpoint endpoint : endpoints) {
-            HandlerThreads threads = new HandlerThreads(settings.virtualThreads(), newThreads);
-            handlerThreads.add(threads);
-            Deliverer deliverer = new Deliverer(engine, endpoint.queue(), timers);
-            poller.serve(endpoint, new QueueWorker(endpoint, deliverer, threads, transactionSlots, poller.loop::wake));
+            QueueWorker worker =
+                    new QueueWorker(endpoint, deliverer, pending, threads, timers, transactionSlots, poller.loop::wake);
+            workers.add(worker);
+            poller.serve(endpoint, worker);
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // it ends with the timers
     void start() {
         if (!poller.queueNames().isEmpty()) {
-            store.wakeups().add(this);
+            wakeups.add(this);
         }
         timers.scheduleWithFixedDelay(this::watch, keeper.tick(), keeper.tick(), TimeUnit.NANOSECONDS);
         loops().forEach(Loop::start);
@@ -101,8 +117,12 @@ final class WorkerRun implements Wakeups.Listener {
         return List.of(poller.loop, sweeper.loop, keeper.loop);
     }
 
+    Stream<Finding> findings() {
+        return workers.stream().flatMap(worker -> worker.finding().stream());
+    }
+
     void stopLeasing() {
-        store.wakeups().remove(this);
+        wakeups.remove(this);
         poller.stopLeasing();
         sweeper.loop.stop();
         upkeep.loop.stop();
@@ -128,11 +148,10 @@ final class WorkerRun implements Wakeups.Listener {
         loops().forEach(Loop::stop);
         jobs().forEach(job -> job.stop(DeliveryStoppedException.Reason.SHUTDOWN));
         timers.shutdownNow();
-        handlerThreads.forEach(HandlerThreads::close);
     }
 
     private void watch() {
-        keeper.stopJobsOfLapsedLeases();
+        keeper.stopDeliveriesOfLapsedLeases();
         if (poller.loop.isStopped()) {
             close();
         }

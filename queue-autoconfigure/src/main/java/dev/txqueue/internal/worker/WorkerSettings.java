@@ -8,5 +8,4 @@ import java.time.Duration;
  * @param transactionSlots how many transactional listeners may run at once
  * @param maxBytes how much payload the node may hold before it stops leasing
  */
-public record WorkerSettings(
-        Duration pollInterval, Duration shutdownTimeout, int transactionSlots, long maxBytes, boolean virtualThreads) {}
+public record WorkerSettings(Duration pollInterval, Duration shutdownTimeout, int transactionSlots, long maxBytes) {}

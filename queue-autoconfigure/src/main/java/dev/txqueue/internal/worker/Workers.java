@@ -1,26 +1,31 @@
 package dev.txqueue.internal.worker;
 
+import dev.txqueue.Finding;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Engine;
+import dev.txqueue.internal.loop.FindingSource;
+import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.store.Subscriptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 
 /** Starts and stops this node's workers with the application. They can start again after a stop. */
-public final class Workers implements SmartLifecycle, AutoCloseable {
+public final class Workers implements SmartLifecycle, FindingSource, AutoCloseable {
 
     /** That of the web server's graceful shutdown, so that requests and deliveries drain side by side. */
     public static final int PHASE = SmartLifecycle.DEFAULT_PHASE - 1024;
 
-    private final Engine engine;
-    private final WorkerSettings settings;
+    private final BiFunction<List<Endpoint>, List<Subscriptions.Declared>, WorkerRun> newRun;
     private final Supplier<List<Endpoint>> endpoints;
     private final Supplier<List<Subscriptions.Declared>> subscriptions;
     private final List<WorkerRun> runs = new ArrayList<>();
@@ -29,12 +34,13 @@ public final class Workers implements SmartLifecycle, AutoCloseable {
     private CompletableFuture<Runnable> stopRequest = new CompletableFuture<>();
 
     public Workers(
-            Engine engine,
+            Store store,
+            Deliverer deliverer,
+            HandlerThreads threads,
             WorkerSettings settings,
             Supplier<List<Endpoint>> endpoints,
             Supplier<List<Subscriptions.Declared>> subscriptions) {
-        this.engine = engine;
-        this.settings = settings;
+        this.newRun = (enabled, served) -> new WorkerRun(store, deliverer, threads, settings, enabled, served);
         this.endpoints = endpoints;
         this.subscriptions = subscriptions;
     }
@@ -49,7 +55,7 @@ public final class Workers implements SmartLifecycle, AutoCloseable {
         List<Subscriptions.Declared> served = subscriptions.get().stream()
                 .filter(it -> queues.contains(it.queue()))
                 .toList();
-        WorkerRun run = new WorkerRun(engine, settings, enabled, served);
+        WorkerRun run = newRun.apply(enabled, served);
         runs.removeIf(WorkerRun::isClosed);
         runs.add(run);
         current = run;
@@ -110,6 +116,11 @@ public final class Workers implements SmartLifecycle, AutoCloseable {
         return current == null
                 ? List.of()
                 : current.vitalLoops().stream().map(Loop::status).toList();
+    }
+
+    @Override
+    public synchronized Stream<Finding> findings() {
+        return current == null ? Stream.empty() : current.findings();
     }
 
     /** The queues that this node leases from while it runs. */

@@ -7,7 +7,6 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Micros;
-import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.schedule.CronSchedule;
 import dev.txqueue.internal.schedule.Ticker;
 import java.sql.SQLException;
@@ -41,6 +40,6 @@ class ScheduleTakeoverTest {
     }
 
     private static Ticker ticker(Node node, String expression) {
-        return new Ticker(node.bean(Store.class), CronSchedule.of("q", expression, ""), node.bean(QueueMeters.class));
+        return new Ticker(node.bean(Store.class), CronSchedule.of("q", expression, ""));
     }
 }

@@ -46,7 +46,7 @@ final class SteppedPoller {
         Leasing.Grant grant = exchange.grants().get(0);
         cursor.advance(grant, exchange.now());
         held = grant.messages();
-        nudgesRead = grant.nudges().read();
+        nudgesRead = grant.unblocked().nudges();
         return held.size();
     }
 

@@ -2,6 +2,7 @@ package dev.txqueue.internal.store.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.txqueue.Attempt;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.HeldKey;
 import dev.txqueue.MessageDetails;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads queues and messages for operators. */
@@ -37,14 +39,17 @@ public final class Inspection {
     private static final long ROWS_AT_ONCE = 1_000_000;
 
     private final Journal journal;
+    private final boolean manyAtOnce;
 
-    public Inspection(Journal journal) {
+    /** @param manyAtOnce whether the database has the statements that read many queues */
+    public Inspection(Journal journal, boolean manyAtOnce) {
+        this.manyAtOnce = manyAtOnce;
         this.journal = journal;
     }
 
     /** Counts from one snapshot. Counting stops at about {@code cap} messages in each state. */
     public QueueStats stats(Session session, String queue, long cap) {
-        return session.hasStatement(STATS_OF_QUEUES)
+        return manyAtOnce
                 ? ofQueues(session, STATS_OF_QUEUES, List.of(queue), cap).single(Inspection::counts)
                 : session.sql("stats").with("queue", queue).with("cap", cap).single(Inspection::counts);
     }
@@ -52,7 +57,7 @@ public final class Inspection {
     /** The same for many queues. Where the database can, one statement counts all but the deep ones. */
     public Map<String, QueueStats> stats(Session session, List<String> queues, long cap) {
         Map<String, QueueStats> stats = new TreeMap<>();
-        if (!queues.isEmpty() && session.hasStatement(STATS_OF_QUEUES)) {
+        if (!queues.isEmpty() && manyAtOnce) {
             long share = Math.min(cap, ROWS_AT_ONCE / queues.size());
             ofQueues(session, STATS_OF_QUEUES, queues, share)
                     .list(row -> Map.entry(row.getString("name"), counts(row)))
@@ -70,8 +75,7 @@ public final class Inspection {
     /** The oldest few holds of each queue, given how many dead letters each has. It reads as {@link #stats} does. */
     public List<Hold> holds(Session session, Map<String, Long> deadLetters, int limit) {
         List<String> shallow = deadLetters.entrySet().stream()
-                .filter(it ->
-                        session.hasStatement(HOLDS_OF_QUEUES) && it.getValue() <= ROWS_AT_ONCE / deadLetters.size())
+                .filter(it -> manyAtOnce && it.getValue() <= ROWS_AT_ONCE / deadLetters.size())
                 .map(Map.Entry::getKey)
                 .toList();
         List<Hold> holds = new ArrayList<>();
@@ -122,11 +126,11 @@ public final class Inspection {
     /** A dead letter, and its payload as it was encoded. */
     public record Letter(DeadLetter letter, Encoded payload) {}
 
+    /** A dead letter, or one that has been discarded but whose listeners have yet to hear of it. */
     public Optional<Letter> deadLetter(Session session, long id) {
-        return session.sql("read-message")
-                .with("id", id)
-                .first(row -> reason(row) == null ? Optional.<Letter>empty() : Optional.of(letter(session, row)))
-                .flatMap(letter -> letter);
+        return Stream.of("read-letter", "read-discarded-letter")
+                .flatMap(statement -> session.sql(statement).with("id", id).list(row -> letter(session, row)).stream())
+                .findFirst();
     }
 
     private static Sql ofQueues(Session session, String statement, List<String> queues, long cap) {
@@ -197,14 +201,27 @@ public final class Inspection {
                 expiresAt == 0 ? null : Micros.toInstant(expiresAt),
                 row.getInt("attempts"),
                 reason,
-                journal.attempts(session, id),
+                deliveries(session, row, state),
                 state == MessageState.RUNNING ? holder(session, row.getLong("lease_token")) : null,
                 journal.lines(session, id),
                 journal.lastProgress(session, id).orElse(null));
     }
 
+    /** History holds the delivery that succeeded, unless an earlier release wrote it to the journal. */
+    private List<Attempt> deliveries(Session session, ResultSet row, MessageState state) throws SQLException {
+        List<Attempt> deliveries = new ArrayList<>(journal.attempts(session, row.getLong("id")));
+        if (state == MessageState.DONE && row.getString("node") != null) {
+            deliveries.add(new Attempt(
+                    Micros.toInstant(row.getLong("started_at")),
+                    Micros.toInstant(row.getLong("ended_at")),
+                    row.getString("node"),
+                    null));
+        }
+        return List.copyOf(deliveries);
+    }
+
     static MessageState state(ResultSet row, long now) throws SQLException {
-        return State.shown(row.getInt("state"), row.getLong("due_at"), row.getString("group_key"), now);
+        return State.shown(row.getInt("state"), row.getLong("due_at"), row.getString("ordering_key"), now);
     }
 
     static Priority priority(ResultSet row) throws SQLException {

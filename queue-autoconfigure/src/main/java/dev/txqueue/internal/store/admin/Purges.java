@@ -1,61 +1,64 @@
 package dev.txqueue.internal.store.admin;
 
 import dev.txqueue.MessageState;
+import dev.txqueue.MessageSummary;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.State;
-import dev.txqueue.internal.store.BatchResult;
-import dev.txqueue.internal.store.Endings;
+import dev.txqueue.internal.store.Cancellations;
+import dev.txqueue.internal.store.DeadLetters;
+import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.Journal;
-import dev.txqueue.internal.store.MessageRow;
+import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Replies;
+import dev.txqueue.internal.store.Transitions;
+import dev.txqueue.observation.Outcome;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
 /** Deletes messages by the batch, where they are still in one of the states that were asked for. */
 public final class Purges {
 
-    private final Endings endings;
+    private final Cancellations cancellations;
+    private final DeadLetters deadLetters;
+    private final Transitions transitions;
     private final Journal journal;
 
-    public Purges(Endings endings, Journal journal) {
-        this.endings = endings;
+    public Purges(Cancellations cancellations, DeadLetters deadLetters, Transitions transitions, Journal journal) {
+        this.cancellations = cancellations;
+        this.deadLetters = deadLetters;
+        this.transitions = transitions;
         this.journal = journal;
     }
 
-    /** Waits for no lock. */
-    public BatchResult messages(Session session, List<Long> ids, Set<MessageState> states) {
-        return BatchResult.upToFirstLocked(
-                session,
-                ids,
-                row -> !row.isWaiting() || Endings.tryLockDedupKey(session, row),
-                rows -> purge(session, rows, states));
-    }
-
-    /** Waits for the locks of the message and its dedup key. */
-    public int message(Session session, long id, Set<MessageState> states) {
-        Endings.lockDedupKeyOf(session, id);
-        return purge(session, MessageRow.lock(session, id).stream().toList(), states);
-    }
-
-    public int history(Session session, List<Long> ids) {
-        if (ids.isEmpty()) {
-            return 0;
-        }
-        int deleted = session.sql("delete-history").with("ids", ids).update();
-        journal.erase(session, ids);
-        return deleted;
-    }
-
-    private int purge(Session session, Collection<MessageRow> locked, Set<MessageState> states) {
+    /** Cancels locked messages and erases locked dead letters, leaving nothing of either. Returns how many. */
+    public int erase(Session session, List<MessageRow> locked, Set<MessageState> states) {
         List<MessageRow> chosen = locked.stream()
-                .filter(row -> states.contains(State.shown(row.state(), row.dueAt(), row.group(), session.now())))
+                .filter(row -> states.contains(State.shown(row.state(), row.dueAt(), row.orderingKey(), session.now())))
                 .toList();
-        endings.cancel(session, chosen.stream().filter(MessageRow::isWaiting).toList());
-        endings.delete(session, chosen.stream().filter(MessageRow::isDead).toList());
-        chosen.stream()
-                .filter(row -> row.state() == State.RUNNING)
-                .forEach(row ->
-                        session.sql("mark-cancelled").with("id", row.id()).later());
+        cancellations.cancel(session, chosen);
+        List<MessageRow> letters = chosen.stream().filter(MessageRow::isDead).toList();
+        letters.forEach(letter -> DedupKeys.free(session, letter.queue(), letter.dedupKey(), letter.id()));
+        Replies.delete(session, MessageRows.ids(letters));
+        transitions.delete(session, letters, Outcome.CANCELLED);
+
+        // A locked notice is being acknowledged, or about to find that its letter is gone.
+        Collection<MessageRow> notices = MessageRows.tryLock(
+                        session, MessageRows.ids(deadLetters.notices(session, letters)))
+                .values();
+        if (!notices.isEmpty()) {
+            erase(session, List.copyOf(notices), EnumSet.allOf(MessageState.class));
+        }
         return chosen.size();
+    }
+
+    /** Erases acknowledged messages. It waits for their dedup keys. */
+    public int eraseHistory(Session session, List<MessageSummary> messages) {
+        List<Long> ids = messages.stream().map(MessageSummary::id).toList();
+        messages.forEach(message -> DedupKeys.free(session, message.queue(), message.dedupKey(), message.id()));
+        Replies.delete(session, ids);
+        return journal.deleteHistory(session, ids);
     }
 }

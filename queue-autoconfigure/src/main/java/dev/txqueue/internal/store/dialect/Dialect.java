@@ -5,6 +5,8 @@ import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.SqlDialect;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Unblocker;
+import dev.txqueue.internal.store.lease.Unblocking;
 import java.util.Optional;
 
 /** One database's part of the store. */
@@ -17,7 +19,14 @@ public interface Dialect extends SqlDialect {
      */
     Sending sending(Sessions side);
 
-    Leasing leasing(String node);
+    Unblocking unblocking();
+
+    Leasing leasing(String node, Unblocker unblocker);
+
+    /** Whether one statement can count, or list the held keys of, many queues. */
+    default boolean inspectsManyQueues() {
+        return false;
+    }
 
     /** How commits on this node reach the others, where the database can tell them. */
     Optional<Broadcast> broadcast(Sessions listening, Sessions sending, String schema, String node);

@@ -5,8 +5,10 @@ import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Unblocker;
+import dev.txqueue.internal.store.lease.Unblocking;
 import dev.txqueue.internal.store.portable.PortableLeasing;
-import dev.txqueue.internal.store.portable.PortableSending;
+import dev.txqueue.internal.store.portable.PortableUnblocking;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -46,12 +48,17 @@ public record H2Dialect(boolean foldsToUpperCase) implements Dialect {
 
     @Override
     public Sending sending(Sessions side) {
-        return new PortableSending(new H2DedupKeys());
+        return new H2Sending();
     }
 
     @Override
-    public Leasing leasing(String node) {
-        return new PortableLeasing(node);
+    public Unblocking unblocking() {
+        return new PortableUnblocking();
+    }
+
+    @Override
+    public Leasing leasing(String node, Unblocker unblocker) {
+        return new PortableLeasing(node, unblocker);
     }
 
     @Override

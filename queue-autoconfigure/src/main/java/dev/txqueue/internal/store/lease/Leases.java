@@ -1,19 +1,24 @@
 package dev.txqueue.internal.store.lease;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.Journal;
-import dev.txqueue.internal.store.MessageRow;
+import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Transitions;
 import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 
 /** What happens to a lease apart from being taken, renewed and settled. */
 public final class Leases {
@@ -39,9 +44,11 @@ public final class Leases {
 
     private final String node;
     private final Journal journal;
+    private final Transitions transitions;
     private final OutageGrace grace = new OutageGrace();
 
-    public Leases(String node, Journal journal) {
+    public Leases(String node, Journal journal, Transitions transitions) {
+        this.transitions = transitions;
         this.node = node;
         this.journal = journal;
     }
@@ -80,7 +87,7 @@ public final class Leases {
 
     /** Gives each message a lease of its own, so that it can be extended alone. */
     public List<StoredMessage> split(Session session, List<StoredMessage> messages, long duration) {
-        List<StoredMessage> moved = new ArrayList<>();
+
         for (StoredMessage message : messages) {
             long token = newToken();
             session.sql("lease-one")
@@ -95,10 +102,14 @@ public final class Leases {
                     .with("token", token)
                     .with("id", message.id())
                     .later();
-            moved.add(message.under(token));
         }
         messages.stream().mapToLong(StoredMessage::token).distinct().forEach(token -> delete(session, token));
-        return moved;
+        session.flush();
+        Map<Long, StoredMessage> moved = MessageRows.read(session, MessageRows.ids(messages)).stream()
+                .collect(Collectors.toMap(StoredMessage::id, message -> message));
+        return messages.stream()
+                .map(message -> requireNonNull(moved.get(message.id())))
+                .toList();
     }
 
     /** Makes a message's own lease end this long from now, unless it is lost or the message is cancelled. */
@@ -118,7 +129,10 @@ public final class Leases {
     /** Deletes a message's own lease, and returns when it began. The lock makes rivals for the message take turns. */
     public Optional<Long> end(Session session, StoredMessage message) {
         Optional<Long> leasedAt = lock(session, message.token()).map(LeaseRow::leasedAt);
-        MessageRow.lock(session, message.id());
+        if (MessageRows.peek(session, List.of(message.id())).values().stream().anyMatch(MessageRow::cancelled)) {
+            DedupKeys.lockKeyOf(session, message.id());
+        }
+        MessageRows.lock(session, message.id());
         delete(session, message.token());
         return leasedAt;
     }
@@ -128,16 +142,14 @@ public final class Leases {
     }
 
     public Optional<StoredMessage> find(Session session, long id, long token) {
-        return session.sql("read-message")
-                .with("id", id)
-                .first(row -> StoredMessage.read(row.getString("queue"), row))
-                .filter(message -> token != 0 && message.token() == token);
+        return MessageRows.read(session, List.of(id)).stream()
+                .filter(message -> message.isHeldBy(token))
+                .findFirst();
     }
 
     /** The standing of each message, in order. */
     public List<Standing> standings(Session session, List<StoredMessage> messages) {
-        Map<Long, MessageRow> rows = MessageRow.peek(
-                session, messages.stream().map(StoredMessage::id).toList());
+        Map<Long, MessageRow> rows = MessageRows.peek(session, MessageRows.ids(messages));
         return messages.stream()
                 .map(message -> {
                     MessageRow row = rows.get(message.id());
@@ -151,8 +163,7 @@ public final class Leases {
 
     /** A locked message does not count: its ack may be committing, which a plain read would not show. */
     public boolean areSurelyHeld(Session session, List<StoredMessage> messages) {
-        Map<Long, MessageRow> rows = MessageRow.tryLock(
-                session, messages.stream().map(StoredMessage::id).toList());
+        Map<Long, MessageRow> rows = MessageRows.tryLock(session, MessageRows.ids(messages));
         return messages.stream().allMatch(message -> {
             MessageRow row = rows.get(message.id());
             return row != null && row.isHeldBy(message.token());
@@ -175,19 +186,13 @@ public final class Leases {
     /** A locked message is in the middle of an ack that may still roll back, so its lease stays for another try. */
     private boolean reclaim(Session session, LeaseRow lease, boolean crashed) {
         List<Long> ids = session.sql("leased-ids").with("token", lease.token()).longs();
-        Collection<MessageRow> rows = MessageRow.tryLock(session, ids).values();
+        Collection<MessageRow> rows = MessageRows.tryLock(session, ids).values();
         for (MessageRow row : rows) {
-            if (row.isHeldBy(lease.token())) {
-                int crashes = row.crashes() + (crashed ? 1 : 0);
-                session.sql("reclaim")
-                        .with("id", row.id())
-                        .with("crashes", crashes)
-                        .with("suspect", crashes >= StoredMessage.CRASHES_OF_A_SUSPECT)
-                        .later();
-                if (crashed) {
-                    journal.addAttempt(session, row.id(), lease.leasedAt(), lease.node(), "The lease ran out");
-                }
-                session.wake(row.queue(), row.dueAt());
+            if (row.isHeldBy(lease.token()) && crashed) {
+                transitions.reclaim(session, row);
+                journal.addAttempt(session, row.id(), lease.leasedAt(), lease.node(), "The lease ran out");
+            } else if (row.isHeldBy(lease.token())) {
+                transitions.release(session, row, false);
             }
         }
         boolean emptied = rows.size() == ids.size();

@@ -17,7 +17,7 @@ public interface Leasing {
     /**
      * What a node wants from one queue.
      *
-     * @param maxBytes leasing stops once this is reached, so it is passed by at most one message
+     * @param maxBytes the lease ends before the first message that would pass this
      * @param after where to start in each tier
      * @param withSuspect whether to take one suspect too; at most one request of an exchange may
      */
@@ -36,14 +36,18 @@ public interface Leasing {
         }
     }
 
-    /** How far an exchange got through a queue's nudges, and how many messages that unblocked. */
-    record Nudges(int read, long reached, int unblocked) {
+    /** How many of a queue's nudges an exchange read, up to which time, and how many messages that unblocked. */
+    record Unblocked(int nudges, long reached, int messages) {
 
-        public static final Nudges NONE = new Nudges(0, 0, 0);
+        public static final Unblocked NONE = new Unblocked(0, 0, 0);
     }
 
-    /** The answer to a request, with its messages in the order in which they should run. */
-    record Grant(Request request, List<StoredMessage> messages, Nudges nudges) {
+    /**
+     * The answer to a request, with its messages in the order in which they should run.
+     *
+     * @param leftSize the size of the message that {@code maxBytes} had no room for, or zero
+     */
+    record Grant(Request request, List<StoredMessage> messages, Unblocked unblocked, long leftSize) {
 
         public Grant {
             messages.sort(Comparator.comparing(StoredMessage::priority)
@@ -51,23 +55,23 @@ public interface Leasing {
                     .thenComparingLong(StoredMessage::id));
         }
 
-        public long bytes() {
-            return messages.stream().mapToLong(StoredMessage::size).sum();
-        }
-
         /** Whether a limit ended the lease, so that more may be due. */
         public boolean isFull() {
-            return messages.size() >= request.max() || bytes() >= request.maxBytes();
+            return messages.size() >= request.max() || leftSize > 0;
+        }
+
+        public boolean hasMoreNudges() {
+            return unblocked.nudges() == MAX_NUDGES;
         }
     }
 
     /**
      * The answer to an exchange.
      *
-     * @param fenced the ids of the acks that changed nothing
+     * @param fenced the acks that changed nothing
      * @param grants one for each request, in order
      */
-    record Exchange(long now, Set<Long> fenced, List<Grant> grants) {}
+    record Exchange(long now, Set<StoredMessage> fenced, List<Grant> grants) {}
 
     /** The first entry in one tier of a queue, due or not. */
     record Head(String queue, int tier, Position position) {}
@@ -76,14 +80,14 @@ public interface Leasing {
     record Sweep(long now, boolean hasExpiredLease, boolean hasStaleMessage, List<Head> heads) {}
 
     /**
-     * Acks, deletes emptied leases, unblocks and leases, all or nothing. It may be called outside a transaction.
+     * Acks, deletes emptied leases, unblocks and leases. It may be called outside a transaction.
      *
      * @param requests sorted by queue, the order in which their locks are taken
      */
-    Exchange exchange(Session session, List<StoredMessage> acks, List<Long> retired, List<Request> requests);
+    Exchange exchange(Session session, List<StoredMessage> acks, List<Long> emptied, List<Request> requests);
 
-    /** Acks in a transaction of any isolation, and returns the ids that were fenced off. */
-    Set<Long> ack(Session session, List<StoredMessage> messages);
+    /** Deletes messages and nudges their keys and groups, in a transaction of any isolation. Returns those that were fenced off. */
+    Set<StoredMessage> ack(Session session, List<StoredMessage> messages);
 
     /** Whether this database can {@link #ackAndCommit}. */
     default boolean acksWithCommit() {

@@ -1,134 +1,117 @@
 package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Session;
-import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.Ending;
+import dev.txqueue.internal.message.MessageCounter;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.Settlement;
-import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.store.DeadLetters;
-import dev.txqueue.internal.store.Endings;
+import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.Journal;
-import dev.txqueue.internal.store.MessageRow;
-import dev.txqueue.internal.store.Replies;
+import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Transitions;
+import dev.txqueue.observation.Outcome;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
-/** Writes outcomes down, each fenced by its lease token. */
+/** The one way out. It writes any mix of outcomes as a set, each fenced by its lease token, with all that follows from them. */
 public final class Settler {
-
-    /** What came of a settlement. */
-    public enum Result {
-        APPLIED,
-        /** The message was cancelled while it ran, and has ended instead. */
-        CANCELLED,
-        /** The database agrees that its ttl has passed. Where it does not, the message goes back to the queue. */
-        EXPIRED,
-        /** The lease is lost, and nothing changed. */
-        FENCED,
-        /** Someone else has locked the message, or the dedup key that its cancel would free. Try again. */
-        BUSY
-    }
 
     private final String node;
     private final Leasing leasing;
+    private final Transitions transitions;
     private final Journal journal;
-    private final Endings endings;
     private final DeadLetters deadLetters;
+    private final MessageCounter counter;
     private final boolean commitsAreReal;
 
+    /** @param commitsAreReal false in the test kit, whose connections only pretend to commit */
     public Settler(
             String node,
             Leasing leasing,
+            Transitions transitions,
             Journal journal,
-            Endings endings,
             DeadLetters deadLetters,
+            MessageCounter counter,
             boolean commitsAreReal) {
-        this.commitsAreReal = commitsAreReal;
         this.node = node;
         this.leasing = leasing;
+        this.transitions = transitions;
         this.journal = journal;
-        this.endings = endings;
         this.deadLetters = deadLetters;
+        this.counter = counter;
+        this.commitsAreReal = commitsAreReal;
     }
 
-    /** Settles in a transaction of TxQueue's own, without waiting for any message or key. The results are in order. */
-    public List<Result> apply(Session session, List<Settlement> settlements) {
-        return apply(session, settlements, false);
-    }
+    /** What became of each settlement, as {@link #settle} says it, and what was leased. */
+    public record Exchanged(List<Optional<Outcome>> outcomes, Leasing.Exchange exchange) {}
 
-    /** Settles a message that the caller has locked. It waits for the dedup key, and so is never busy. */
-    public Result applyLocked(Session session, Settlement settlement) {
-        return apply(session, List.of(settlement), true).get(0);
-    }
-
-    private List<Result> apply(Session session, List<Settlement> settlements, boolean mayWait) {
+    /**
+     * Settles in a transaction of TxQueue's own, and waits for no lock. Returns what became of each message, in order,
+     * or nothing for one to try again, because someone else has locked it or the dedup key that its cancel would free.
+     */
+    public List<Optional<Outcome>> settle(Session session, List<Settlement> settlements) {
         List<Long> ids = settlements.stream().map(it -> it.message().id()).toList();
-        Map<Long, MessageRow> locked = MessageRow.tryLock(session, ids);
-        Map<Long, MessageRow> busy = MessageRow.peek(
-                session, ids.stream().filter(id -> !locked.containsKey(id)).toList());
-
-        List<Result> results = new ArrayList<>();
-        List<Settlement> acks = new ArrayList<>();
-        List<MessageRow> expired = new ArrayList<>();
-        List<MessageRow> cancelled = new ArrayList<>();
+        Map<Long, MessageRow> locked = MessageRows.tryLock(session, ids);
+        Map<Long, MessageRow> busy = MessageRows.busy(session, ids, locked);
+        Changes changes = new Changes(session);
+        List<Optional<Outcome>> outcomes = new ArrayList<>();
         for (Settlement settlement : settlements) {
-            StoredMessage message = settlement.message();
-            MessageRow row = locked.getOrDefault(message.id(), busy.get(message.id()));
-            Result result = Result.APPLIED;
-            if (row == null || !row.isHeldBy(message.token())) {
-                result = Result.FENCED;
-            } else if (busy.containsKey(message.id())) {
-                result = Result.BUSY;
-            } else if (settlement.outcome() instanceof DeliveryOutcome.Ack) {
-                acks.add(settlement);
-            } else if (row.cancelled() && !mayWait && !Endings.tryLockDedupKey(session, row)) {
-                result = Result.BUSY;
-            } else if (row.cancelled()) {
-                cancelled.add(row);
-                result = Result.CANCELLED;
-            } else if (settlement.outcome() instanceof DeliveryOutcome.Expire && message.expiresAt() <= session.now()) {
-                expired.add(row);
-                result = Result.EXPIRED;
+            long id = settlement.message().id();
+            MessageRow row = locked.getOrDefault(id, busy.get(id));
+            if (row == null || !row.isHeldBy(settlement.message().token())) {
+                outcomes.add(Optional.of(Outcome.LEASE_LOST));
+            } else if (busy.containsKey(id)
+                    || (endsCancelled(settlement, row) && !DedupKeys.tryLock(session, row.queue(), row.dedupKey()))) {
+                outcomes.add(Optional.empty());
             } else {
-                keep(session, settlement, row);
+                outcomes.add(Optional.of(changes.add(settlement, row)));
             }
-            results.add(result);
         }
-        acknowledge(session, acks);
-        endings.delete(session, expired);
-        endings.cancel(session, cancelled);
-        return results;
+        changes.write();
+        count(session, settlements, outcomes);
+        return outcomes;
     }
 
-    /** Acks in any transaction. Returns false if a lease is lost, and the transaction must then roll back. */
+    /**
+     * Settles, deletes emptied leases and leases anew, in one commit. The acks' deletes travel with the lease, which
+     * makes it one round trip on PostgreSQL where nothing else follows from them. They may wait for a lock.
+     */
+    public Exchanged settleAndLease(
+            Session outer, List<Settlement> settlements, List<Long> emptied, List<Leasing.Request> requests) {
+        Function<Session, Exchanged> work = session -> {
+            List<Settlement> acks = settlements.stream().filter(Settler::isAck).toList();
+            Iterator<Optional<Outcome>> others = settle(
+                            session,
+                            settlements.stream().filter(it -> !isAck(it)).toList())
+                    .iterator();
+            session.flush();
+            Leasing.Exchange exchange = leasing.exchange(session, messages(acks), emptied, requests);
+            Iterator<Optional<Outcome>> ofAcks =
+                    acknowledged(session, acks, exchange.fenced()).iterator();
+            return new Exchanged(
+                    settlements.stream()
+                            .map(it -> (isAck(it) ? ofAcks : others).next())
+                            .toList(),
+                    exchange);
+        };
+        return settlements.stream().allMatch(Settlement::isPlainAck) ? work.apply(outer) : outer.atomically(work);
+    }
+
+    /** Acks in a listener's transaction, at any isolation. Returns false if a lease is lost, and it must then roll back. */
     public boolean acknowledge(Session session, List<Settlement> acks) {
-        if (acks.isEmpty()) {
-            return true;
+        boolean held = leasing.ack(session, messages(acks)).isEmpty();
+        if (held) {
+            acknowledged(session, acks, Set.of());
         }
-        if (!leasing.ack(session, acks.stream().map(Settlement::message).toList())
-                .isEmpty()) {
-            return false;
-        }
-        for (Settlement settlement : acks) {
-            StoredMessage message = settlement.message();
-            DeliveryOutcome.Ack ack = (DeliveryOutcome.Ack) settlement.outcome();
-            if (message.hasKeyOrGroup()) {
-                session.wake(message.queue(), session.now());
-            }
-            if (message.wantsReply()) {
-                Replies.answer(session, message.id(), ack.reply());
-            }
-            if (ack.retention() > 0) {
-                journal.addAttempt(session, message.id(), settlement.startedAt(), node, null);
-            }
-            if (ack.retention() > 0 || ack.journaled()) {
-                journal.retain(session, message, ack.retention());
-            }
-        }
-        return true;
+        return held;
     }
 
     /** Whether {@link #acknowledgeAndCommit} can write these: deleting one row must be all that there is to do. */
@@ -138,7 +121,7 @@ public final class Settler {
                 && leasing.acksWithCommit()
                 && acks.size() == 1
                 && first.isPlainAck()
-                && !first.message().hasKeyOrGroup();
+                && !first.message().takesTurns();
     }
 
     /**
@@ -146,56 +129,136 @@ public final class Settler {
      * Returns false if the lease is lost. Nothing has then been committed, and the transaction must roll back.
      */
     public boolean acknowledgeAndCommit(Session session, Settlement ack) {
-        return leasing.ackAndCommit(session, ack.message());
-    }
-
-    private void keep(Session session, Settlement settlement, MessageRow row) {
-        StoredMessage message = settlement.message();
-        long now = session.now();
-        long startedAt = settlement.startedAt() == 0 ? now : settlement.startedAt();
-        if (settlement.outcome() instanceof DeliveryOutcome.Dead dead) {
-            journal.addAttempt(
-                    session, message.id(), startedAt, node, dead.failure().detail());
-            deadLetters.bury(session, message, row, dead);
-        } else if (settlement.outcome() instanceof DeliveryOutcome.Retry retry) {
-            journal.addAttempt(
-                    session, message.id(), startedAt, node, retry.failure().detail());
-            requeue(session, settlement, row, now + retry.delay())
-                    .with("attempts", message.attempts() + 1)
-                    .with("failingSince", message.failingSince() == 0 ? now : message.failingSince())
-                    .later();
-        } else if (settlement.outcome() instanceof DeliveryOutcome.Defer defer) {
-            long unknownSince = message.unknownSince() == 0 ? now : message.unknownSince();
-            requeue(session, settlement, row, now + defer.delay())
-                    .with("unknownSince", defer.unknown() ? unknownSince : null)
-                    .later();
-        } else {
-            requeue(session, settlement, row, message.dueAt())
-                    .with("unknownSince", orNull(message.unknownSince()))
-                    .later();
+        boolean held = leasing.ackAndCommit(session, ack.message());
+        if (held) {
+            acknowledged(session, List.of(ack), Set.of());
         }
+        return held;
     }
 
-    /** A message stays the head of its ordering key while it waits, but gives up its place in a group. */
-    private Sql requeue(Session session, Settlement settlement, MessageRow row, long dueAt) {
-        StoredMessage message = settlement.message();
-        boolean leavesGroup = row.group() != null && dueAt > session.now();
-        if (leavesGroup) {
-            Endings.nudge(session, row, session.now());
-            Endings.nudge(session, row, dueAt);
+    /** Writes what follows from acks whose rows have been deleted, and counts them. */
+    private List<Optional<Outcome>> acknowledged(Session session, List<Settlement> acks, Set<StoredMessage> fenced) {
+        followAcks(
+                session,
+                fenced.isEmpty()
+                        ? acks
+                        : acks.stream()
+                                .filter(it -> !fenced.contains(it.message()))
+                                .toList());
+        List<Optional<Outcome>> outcomes = acks.stream()
+                .map(it -> Optional.of(fenced.contains(it.message()) ? Outcome.LEASE_LOST : Outcome.ACKED))
+                .toList();
+        count(session, acks, outcomes);
+        return outcomes;
+    }
+
+    private void followAcks(Session session, List<Settlement> acks) {
+        List<Ending> endings = new ArrayList<>();
+        List<Long> journals = new ArrayList<>();
+        for (Settlement settlement : acks) {
+            StoredMessage message = settlement.message();
+            if (message.takesTurns()) {
+                session.wake(message.queue(), session.now());
+            }
+            if (!settlement.isPlainAck() && settlement.outcome() instanceof DeliveryOutcome.Ack ack) {
+                endings.add(new Ending(message, Outcome.ACKED, ack.result(), null));
+                if (ack.retention() > 0) {
+                    journal.retain(session, settlement, ack, node);
+                } else if (ack.journaled()) {
+                    journals.add(message.id());
+                }
+            }
         }
-        session.wake(message.queue(), dueAt);
-        return session.sql("requeue")
-                .with("id", message.id())
-                .with("state", leavesGroup ? State.BLOCKED : State.WAITING)
-                .with("due", dueAt)
-                .with("started", message.started() || settlement.startedAt() != 0)
-                .with("attempts", message.attempts())
-                .with("failingSince", orNull(message.failingSince()))
-                .with("unknownSince", null);
+        transitions.announce(session, endings);
+        journal.erase(session, journals);
     }
 
-    private static @Nullable Long orNull(long time) {
-        return time == 0 ? null : time;
+    private void count(Session session, List<Settlement> settlements, List<Optional<Outcome>> outcomes) {
+        session.afterCommit(() -> {
+            for (int i = 0; i < settlements.size(); i++) {
+                String queue = settlements.get(i).message().queue();
+                outcomes.get(i).ifPresent(outcome -> counter.handled(queue, outcome));
+            }
+        });
+    }
+
+    private static boolean isAck(Settlement settlement) {
+        return settlement.outcome() instanceof DeliveryOutcome.Ack;
+    }
+
+    /** An operator's cancel ends a running message, whatever its delivery says, unless that got it done. */
+    private static boolean endsCancelled(Settlement settlement, MessageRow row) {
+        return row.cancelled() && !isAck(settlement);
+    }
+
+    private static List<StoredMessage> messages(List<Settlement> settlements) {
+        return settlements.stream().map(Settlement::message).toList();
+    }
+
+    /** The changes to some locked messages. */
+    private final class Changes {
+
+        private final Session session;
+        private final List<Settlement> acks = new ArrayList<>();
+        private final List<MessageRow> cancelled = new ArrayList<>();
+        private final List<MessageRow> expired = new ArrayList<>();
+        private final List<StoredMessage> letters = new ArrayList<>();
+        private final List<Ending> deaths = new ArrayList<>();
+
+        Changes(Session session) {
+            this.session = session;
+        }
+
+        /** Picks the transition for an outcome. */
+        Outcome add(Settlement settlement, MessageRow row) {
+            DeliveryOutcome outcome = settlement.outcome();
+            boolean started = settlement.startedAt() != 0;
+            if (outcome instanceof DeliveryOutcome.Ack) {
+                acks.add(settlement);
+                return Outcome.ACKED;
+            } else if (row.cancelled()) {
+                DedupKeys.free(session, row.queue(), row.dedupKey(), row.id());
+                cancelled.add(row);
+                return Outcome.CANCELLED;
+            } else if (outcome instanceof DeliveryOutcome.Expire && row.expiresAt() <= session.now()) {
+                expired.add(row);
+                return Outcome.EXPIRED;
+            } else if (outcome instanceof DeliveryOutcome.Retry retry) {
+                journal.addAttempt(
+                        session,
+                        row.id(),
+                        settlement.startedAt(),
+                        node,
+                        retry.failure().detail());
+                transitions.retry(session, row, retry.delay(), started);
+                return Outcome.RETRIED;
+            } else if (outcome instanceof DeliveryOutcome.Defer defer) {
+                transitions.defer(session, row, defer, started);
+                return Outcome.DEFERRED;
+            } else if (outcome instanceof DeliveryOutcome.Dead dead) {
+                journal.addAttempt(
+                        session,
+                        row.id(),
+                        settlement.startedAt(),
+                        node,
+                        dead.failure().detail());
+                deaths.add(transitions.giveUp(session, row, dead));
+                letters.add(settlement.message());
+                return Outcome.DEAD;
+            }
+            transitions.release(session, row, started);
+            return Outcome.RELEASED;
+        }
+
+        void write() {
+            if (!acks.isEmpty()) {
+                leasing.ack(session, messages(acks));
+                followAcks(session, acks);
+            }
+            transitions.delete(session, cancelled, Outcome.CANCELLED);
+            transitions.delete(session, expired, Outcome.EXPIRED);
+            transitions.announce(session, deaths);
+            deadLetters.notifyOf(session, letters);
+        }
     }
 }

@@ -5,12 +5,9 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.policy.RateLimit;
-import dev.txqueue.internal.store.Endings;
-import dev.txqueue.internal.store.MessageRow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Leasing under the limits that count across nodes. The queue's row is locked, so nodes take turns. */
@@ -92,18 +89,6 @@ public final class Throttle {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** Makes a waiting message due now. Returns false if there is none, or if it was due already. */
-    public boolean runNow(Session session, long id) {
-        long now = session.now();
-        Optional<MessageRow> delayed = MessageRow.lock(session, id).filter(row -> row.isWaiting() && row.dueAt() > now);
-        delayed.ifPresent(row -> {
-            session.sql("run-now").with("id", id).with("now", now).update();
-            Endings.nudge(session, row, now);
-            session.wake(row.queue(), now);
-        });
-        return delayed.isPresent();
-    }
-
     /** Time spent further ahead than this rate can spend it is left from a slower rate, which binds no longer. */
     private static long lockSpent(Session session, Leasing.Request request) {
         long spent = lock(session, request.queue());
@@ -111,9 +96,7 @@ public final class Throttle {
         long permit = rate == null ? 0 : (long) Math.ceil(rate.microsPerPermit());
         long spentAt = spent - permit - 2 * BURST;
         // The lock's last holder may have read the clock after this transaction did.
-        if (rate == null
-                || spentAt <= session.now()
-                || spentAt <= session.sql("now").longs().get(0)) {
+        if (rate == null || spentAt <= session.now() || spentAt <= session.refreshNow()) {
             return spent;
         }
         spend(session, request.queue(), session.now() + permit);

@@ -5,8 +5,10 @@ import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Unblocker;
+import dev.txqueue.internal.store.lease.Unblocking;
 import dev.txqueue.internal.store.portable.PortableLeasing;
-import dev.txqueue.internal.store.portable.PortableSending;
+import dev.txqueue.internal.store.portable.PortableUnblocking;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
@@ -58,12 +60,17 @@ public record MySqlDialect(boolean hasSnapshotIsolation) implements Dialect {
 
     @Override
     public Sending sending(Sessions side) {
-        return new PortableSending(new MySqlDedupKeys(side));
+        return new MySqlSending(side);
     }
 
     @Override
-    public Leasing leasing(String node) {
-        return new PortableLeasing(node);
+    public Unblocking unblocking() {
+        return new PortableUnblocking();
+    }
+
+    @Override
+    public Leasing leasing(String node, Unblocker unblocker) {
+        return new PortableLeasing(node, unblocker);
     }
 
     @Override

@@ -5,9 +5,10 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.lease.Leasing;
-import java.sql.Connection;
-import java.sql.Savepoint;
+import dev.txqueue.internal.store.lease.Unblocker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,22 +23,24 @@ public final class PortableLeasing implements Leasing {
     private static final long YOUNG_LEASE = Micros.of(Duration.ofMillis(250));
 
     private final String node;
+    private final Unblocker unblocker;
 
-    public PortableLeasing(String node) {
+    public PortableLeasing(String node, Unblocker unblocker) {
+        this.unblocker = unblocker;
         this.node = node;
     }
 
     @Override
-    public Exchange exchange(Session outer, List<StoredMessage> acks, List<Long> retired, List<Request> requests) {
+    public Exchange exchange(Session outer, List<StoredMessage> acks, List<Long> emptied, List<Request> requests) {
         return outer.atomically(session -> {
-            Set<Long> fenced = ack(session, acks);
-            Sql.chunks(retired).forEach(tokens -> retire(session, tokens));
-            List<Nudges> nudges = requests.stream()
-                    .map(request -> Unblocking.run(session, request))
+            Set<StoredMessage> fenced = ack(session, acks);
+            retire(session, emptied);
+            List<Unblocked> unblocked = requests.stream()
+                    .map(request -> unblocker.unblock(session, request))
                     .toList();
             List<Grant> grants = new ArrayList<>();
             for (Request request : requests) {
-                grants.add(new Grant(request, lease(session, request), nudges.get(grants.size())));
+                grants.add(lease(session, request, unblocked.get(grants.size())));
             }
             return new Exchange(session.now(), fenced, grants);
         });
@@ -45,24 +48,17 @@ public final class PortableLeasing implements Leasing {
 
     /** Ids are matched to their own token only: a stale delivery and a fresh one of a message can meet in one batch. */
     @Override
-    public Set<Long> ack(Session session, List<StoredMessage> messages) {
-        List<StoredMessage> fenced = new ArrayList<>();
+    public Set<StoredMessage> ack(Session session, List<StoredMessage> messages) {
+        Set<StoredMessage> fenced = new HashSet<>();
         messages.stream()
                 .collect(Collectors.groupingBy(StoredMessage::token))
                 .values()
                 .forEach(run -> Sql.chunks(run).forEach(chunk -> fenced.addAll(deleteHeld(session, chunk))));
-        List<Sql> nudges = messages.stream()
-                .filter(message -> message.hasKeyOrGroup() && !fenced.contains(message))
-                .map(message -> session.sql("nudge")
-                        .with("due", session.now())
-                        .with("queue", message.queue())
-                        .with("orderingKey", message.orderingKey())
-                        .with("group", message.group()))
-                .toList();
-        if (!nudges.isEmpty()) {
-            Sql.runBatch(nudges);
-        }
-        return fenced.stream().map(StoredMessage::id).collect(Collectors.toSet());
+        messages.stream()
+                .filter(message -> !fenced.contains(message))
+                .forEach(message -> Nudges.add(session, message, session.now()));
+        session.flush();
+        return fenced;
     }
 
     @Override
@@ -82,54 +78,44 @@ public final class PortableLeasing implements Leasing {
     @Override
     public Set<Long> renew(Session outer, List<Long> tokens) {
         return outer.atomically(session -> {
-            Set<Long> renewed = new HashSet<>();
-            for (List<Long> chunk : Sql.chunks(tokens)) {
-                List<Long> locked =
-                        session.sql("try-lock-leases").with("tokens", chunk).longs();
-                if (!locked.isEmpty()) {
-                    session.sql("renew-leases")
-                            .with("now", session.now())
-                            .with("tokens", locked)
-                            .update();
-                    renewed.addAll(locked);
-                }
-            }
-            return renewed;
+            List<Long> locked =
+                    session.sql("try-lock-leases").in("tokens", tokens).longs();
+            session.sql("renew-leases")
+                    .with("now", session.now())
+                    .in("tokens", locked)
+                    .update();
+            return Set.copyOf(locked);
         });
     }
 
-    private List<StoredMessage> lease(Session session, Request request) {
-        List<StoredMessage> messages = MessagePicker.run(session, request);
-        for (List<StoredMessage> chunk : Sql.chunks(messages)) {
+    private Grant lease(Session session, Request request, Unblocked unblocked) {
+        MessagePicker picker = new MessagePicker(session, request);
+        List<Long> ids = picker.pick();
+        if (!ids.isEmpty()) {
             session.sql("lease-messages")
                     .with("token", request.token())
-                    .with("ids", ids(chunk))
+                    .in("ids", ids)
                     .update();
-        }
-        if (!messages.isEmpty()) {
             session.sql("insert-lease")
                     .with("token", request.token())
                     .with("now", session.now())
                     .with("duration", request.duration())
                     .with("queue", request.queue())
                     .with("node", node)
-                    .with("messageIds", StringUtils.collectionToCommaDelimitedString(ids(messages)))
+                    .with("messageIds", StringUtils.collectionToCommaDelimitedString(ids))
                     .update();
         }
-        return messages;
+        return new Grant(request, MessageRows.read(session, ids), unblocked, picker.leftSize());
     }
 
     /** Returns those that were fenced off. A count does not say which they are, so then it starts again, singly. */
     private static List<StoredMessage> deleteHeld(Session session, List<StoredMessage> run) {
         if (run.size() > 1) {
-            Savepoint before = session.onConnection("ack", Connection::setSavepoint);
+            Runnable undo = session.savepoint();
             if (deleteAll(session, run)) {
                 return List.of();
             }
-            session.onConnection("ack", connection -> {
-                connection.rollback(before);
-                return true;
-            });
+            undo.run();
         }
         return run.stream()
                 .filter(message -> !deleteAll(session, List.of(message)))
@@ -138,7 +124,7 @@ public final class PortableLeasing implements Leasing {
 
     private static boolean deleteAll(Session session, List<StoredMessage> run) {
         int deleted = session.sql("ack-messages")
-                .with("ids", ids(run))
+                .in("ids", MessageRows.ids(run))
                 .with("token", run.get(0).token())
                 .update();
         return deleted == run.size();
@@ -151,7 +137,7 @@ public final class PortableLeasing implements Leasing {
     private static void retire(Session session, List<Long> tokens) {
         record Retired(long token, Set<String> messageIds) {}
         List<Retired> locked = session.sql("try-lock-retired-leases")
-                .with("tokens", tokens)
+                .in("tokens", tokens)
                 .with("youngSince", session.now() - YOUNG_LEASE)
                 .with("now", session.now())
                 .list(row -> new Retired(row.getLong(1), StringUtils.commaDelimitedListToSet(row.getString(2))));
@@ -159,20 +145,11 @@ public final class PortableLeasing implements Leasing {
                 .flatMap(lease -> lease.messageIds().stream())
                 .map(Long::valueOf)
                 .toList();
-        Set<Long> holders = new HashSet<>();
-        Sql.chunks(inDoubt)
-                .forEach(ids ->
-                        holders.addAll(session.sql("holders").with("ids", ids).longs()));
+        Set<Long> holders = Set.copyOf(session.sql("holders").in("ids", inDoubt).longs());
         List<Long> empty = locked.stream()
                 .map(Retired::token)
                 .filter(token -> !holders.contains(token))
                 .toList();
-        if (!empty.isEmpty()) {
-            session.sql("delete-leases").with("tokens", empty).update();
-        }
-    }
-
-    private static List<Long> ids(List<StoredMessage> messages) {
-        return messages.stream().map(StoredMessage::id).toList();
+        session.sql("delete-leases").in("tokens", empty).update();
     }
 }

@@ -1,152 +1,136 @@
 package dev.txqueue.internal.store.portable;
 
-import dev.txqueue.CancelResult;
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.DeadLetter;
 import dev.txqueue.SendResult;
+import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
-import dev.txqueue.internal.message.Content;
-import dev.txqueue.internal.message.Envelope;
-import dev.txqueue.internal.message.Priorities;
+import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.message.State;
-import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.DedupKeys;
-import dev.txqueue.internal.store.Endings;
-import dev.txqueue.internal.store.MessageRow;
-import dev.txqueue.internal.store.Replies;
+import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.Sending;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
-import java.util.OptionalLong;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Sends and cancels with plain statements. It locks only by primary key, so it takes no gap lock at any isolation. */
-public final class PortableSending implements Sending {
+/** Sends with plain statements. It locks only by primary key, so it takes no gap lock at any isolation. */
+public abstract class PortableSending implements Sending {
 
     private static final int CHUNK_MESSAGES = 1000;
     private static final int CHUNK_BYTES = 256 << 10;
 
-    private final DedupKeys dedupKeys;
+    private record Key(String queue, String key) {}
 
-    public PortableSending(DedupKeys dedupKeys) {
-        this.dedupKeys = dedupKeys;
-    }
-
-    @Override
-    public List<SendResult> insert(Session session, Envelope envelope, List<Content> contents) {
-        String key = envelope.dedupKey();
-        if (key == null || envelope.unrouted()) {
-            return store(session, envelope, contents);
-        }
-        OptionalLong original = dedupKeys.claim(session, envelope.queue(), key);
-        if (original.isPresent()) {
-            return List.of(new SendResult(original.getAsLong(), true));
-        }
-        List<SendResult> results = store(session, envelope, contents);
-        DedupKeys.sql(session, "assign-dedup-key", envelope.queue(), key)
-                .with("id", results.get(0).id())
-                .with("expires", session.now() + envelope.dedupWindow())
-                .update();
-        return results;
-    }
+    /**
+     * Returns, for each of these keys that is taken, the id of the message that has it, or 0 if that is out of sight.
+     * The rows of the others are locked for the caller to assign.
+     */
+    protected abstract Map<String, Long> claim(Session session, String queue, SortedSet<String> keys);
 
     @Override
-    public CancelResult cancel(Session session, String queue, String dedupKey) {
-        return cancel(session, queue, dedupKey, new HashSet<>());
-    }
-
-    /** @param tried the messages already locked, which a read from a snapshot or another connection may still list */
-    private CancelResult cancel(Session session, String queue, String dedupKey, Set<Long> tried) {
-        Set<Long> waiting = new TreeSet<>();
-        boolean running = false;
-        for (DedupKeys.Sighting message : dedupKeys.messages(session, queue, dedupKey)) {
-            running |= message.state() == State.RUNNING;
-            if ((message.state() == State.WAITING || message.state() == State.BLOCKED) && tried.add(message.id())) {
-                waiting.add(message.id());
-            }
-        }
-        if (waiting.isEmpty()) {
-            return running ? CancelResult.ALREADY_RUNNING : CancelResult.NOT_FOUND;
-        }
-        dedupKeys.prepareToFree(session, queue, dedupKey);
-        List<MessageRow> rows = waiting.stream()
-                .flatMap(id -> MessageRow.lock(session, id).stream())
+    public List<SendResult> insert(Session session, List<NewMessage> messages, QueuePolicies policies) {
+        Map<Key, Long> holders = claim(session, messages);
+        Set<Key> taken = new HashSet<>(holders.keySet());
+        List<Boolean> stored = messages.stream()
+                .map(message -> key(message).map(taken::add).orElse(true))
                 .toList();
-        List<MessageRow> cancelled = rows.stream().filter(MessageRow::isWaiting).toList();
-        cancelled.forEach(row -> delete(session, row, dedupKey));
-        if (!cancelled.isEmpty()) {
-            return CancelResult.CANCELLED;
-        }
-        // Whoever had the locks may have cancelled the key's message and sent another.
-        return rows.stream().anyMatch(row -> row.state() == State.RUNNING)
-                ? CancelResult.ALREADY_RUNNING
-                : cancel(session, queue, dedupKey, tried);
-    }
+        Iterator<Long> ids = store(
+                        session,
+                        IntStream.range(0, messages.size())
+                                .filter(stored::get)
+                                .mapToObj(messages::get)
+                                .toList())
+                .iterator();
 
-    private static void delete(Session session, MessageRow row, String dedupKey) {
-        session.sql("delete-message").with("id", row.id()).later();
-        session.sql("abandon-journal").with("id", row.id()).later();
-        Endings.freeDedupKey(session, row.queue(), dedupKey, row.id());
-        Endings.nudge(session, row, session.now());
-        if (row.wantsReply()) {
-            Replies.fail(session, row.id(), "it was cancelled");
-        }
-    }
-
-    private static List<SendResult> store(Session session, Envelope envelope, List<Content> contents) {
-        List<SendResult> results = new ArrayList<>(contents.size());
-        List<Sql> chunk = new ArrayList<>();
-        long bytes = 0;
-        for (Content content : contents) {
-            long size = StoredMessage.size(content.payload(), content.headers());
-            chunk.add(row(session, envelope, content).with("size", size));
-            bytes += size;
-            if (chunk.size() == CHUNK_MESSAGES
-                    || bytes >= CHUNK_BYTES
-                    || results.size() + chunk.size() == contents.size()) {
-                Sql.insertAll(chunk).forEach(id -> results.add(new SendResult(id, false)));
-                chunk.clear();
-                bytes = 0;
+        List<SendResult> results = new ArrayList<>(messages.size());
+        for (NewMessage message : messages) {
+            Optional<Key> key = key(message);
+            boolean duplicate = !stored.get(results.size());
+            long id = duplicate ? requireNonNull(holders.get(key.orElseThrow())) : ids.next();
+            if (key.isPresent() && holders.putIfAbsent(key.get(), id) == null) {
+                DedupKeys.sql(
+                                session,
+                                "assign-dedup-key",
+                                message.destination(),
+                                key.get().key())
+                        .with("id", id)
+                        .with(
+                                "expires",
+                                session.now()
+                                        + Micros.of(policies.of(message.destination())
+                                                .dedupWindow()))
+                        .later();
             }
+            results.add(new SendResult(id, duplicate));
         }
-        long wakeAt = envelope.wakeAt(session.now());
-        if (envelope.startsBlocked() && !envelope.unrouted()) {
-            session.sql("nudge")
-                    .with("due", wakeAt)
-                    .with("queue", envelope.queue())
-                    .with("orderingKey", envelope.orderingKey())
-                    .with("group", envelope.group())
-                    .update();
-        }
-        session.wake(envelope.queue(), wakeAt);
+        session.flush();
         return results;
     }
 
-    private static Sql row(Session session, Envelope envelope, Content content) {
+    /** In one order, so that two senders cannot deadlock. */
+    private Map<Key, Long> claim(Session session, List<NewMessage> messages) {
+        Map<String, SortedSet<String>> keys = new TreeMap<>();
+        messages.forEach(message -> key(message)
+                .ifPresent(key -> keys.computeIfAbsent(key.queue(), unused -> new TreeSet<>())
+                        .add(key.key())));
+        Map<Key, Long> holders = new HashMap<>();
+        keys.forEach((queue, ofQueue) ->
+                claim(session, queue, ofQueue).forEach((key, id) -> holders.put(new Key(queue, key), id)));
+        return holders;
+    }
+
+    private static Optional<Key> key(NewMessage message) {
+        return Optional.ofNullable(message.keyToClaim()).map(key -> new Key(message.destination(), key));
+    }
+
+    private static List<Long> store(Session session, List<NewMessage> messages) {
+        List<Long> ids = new ArrayList<>(messages.size());
+        for (List<NewMessage> chunk : Sending.chunks(messages, CHUNK_MESSAGES, CHUNK_BYTES)) {
+            ids.addAll(Sql.insertAll(
+                    chunk.stream().map(message -> row(session, message)).toList()));
+        }
+        record Nudge(
+                String queue,
+                @Nullable String orderingKey,
+                @Nullable String group,
+                long dueAt) {}
+        messages.stream()
+                .filter(message -> message.initialState() == State.BLOCKED)
+                .map(it -> new Nudge(
+                        it.destination(),
+                        it.options().orderingKey(),
+                        it.options().group(),
+                        it.options().wakeAt(session.now())))
+                .distinct()
+                .forEach(it -> Nudges.add(session, it.queue(), it.orderingKey(), it.group(), it.dueAt()));
+        return ids;
+    }
+
+    private static Sql row(Session session, NewMessage message) {
         long now = session.now();
-        long due = Objects.requireNonNullElse(envelope.at(), now + envelope.delay());
-        int routedState = envelope.startsBlocked() ? State.BLOCKED : State.WAITING;
-        Long ttl = content.ttl();
-        return session.sql("insert-message")
+        long due = message.options().dueAt(now);
+        Duration ttl = message.options().ttl();
+        return message.bindTo(session.sql("insert-message"))
                 .with("now", now)
                 .with("due", Math.max(due, now))
-                .with("expires", ttl == null ? null : due + ttl)
-                .with("died", envelope.unrouted() ? now : null)
-                .with("reason", envelope.unrouted() ? DeadLetter.Reason.NO_SUBSCRIBER.name() : null)
-                .with("state", envelope.unrouted() ? State.DEAD : routedState)
-                .with("priority", Priorities.stored(envelope.priority()))
-                .with("atMostOnce", content.atMostOnce())
-                .with("wantsReply", envelope.wantsReply())
-                .with("queue", envelope.queue())
-                .with("type", content.type())
-                .with("codec", content.payload().codec())
-                .with("orderingKey", envelope.orderingKey())
-                .with("group", envelope.group())
-                .with("dedupKey", envelope.dedupKey())
-                .with("headers", content.headers())
-                .with("payload", content.payload().bytes());
+                .with("expires", ttl == null ? null : due + Micros.of(ttl))
+                .with("died", message.toTopic() ? now : null)
+                .with("reason", message.toTopic() ? DeadLetter.Reason.NO_SUBSCRIBER.name() : null)
+                .with("size", message.content().size());
     }
 }

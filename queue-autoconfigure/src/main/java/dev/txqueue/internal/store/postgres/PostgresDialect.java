@@ -5,6 +5,8 @@ import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Unblocker;
+import dev.txqueue.internal.store.lease.Unblocking;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,6 +21,14 @@ public final class PostgresDialect implements Dialect {
     @Override
     public List<String> statementFolders() {
         return List.of("common", name());
+    }
+
+    /** A list as one array leaves one statement to prepare and plan, whatever its length. */
+    @Override
+    public String complete(String statement) {
+        return statement
+                .replaceAll("IN \\(:(ids|tokens)\\)", "= ANY (:$1::bigint[])")
+                .replace("IN (:keys)", "= ANY (:keys::text[])");
     }
 
     @Override
@@ -37,8 +47,18 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public Leasing leasing(String node) {
+    public Unblocking unblocking() {
+        return new PostgresUnblocking();
+    }
+
+    @Override
+    public Leasing leasing(String node, Unblocker unblocker) {
         return new PostgresLeasing(node);
+    }
+
+    @Override
+    public boolean inspectsManyQueues() {
+        return true;
     }
 
     @Override

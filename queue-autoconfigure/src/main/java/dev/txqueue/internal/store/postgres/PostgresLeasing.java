@@ -8,18 +8,26 @@ import dev.txqueue.internal.store.lease.Leasing;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 
 final class PostgresLeasing implements Leasing {
 
     private static final String LEASE_LOST = "TXQ01";
+
+    /** What {@code lease_messages} says of one request besides its messages. */
+    private record Report(Unblocked unblocked, long leftSize) {
+
+        static final Report NOTHING = new Report(Unblocked.NONE, 0);
+    }
 
     private final String node;
 
@@ -28,44 +36,38 @@ final class PostgresLeasing implements Leasing {
     }
 
     @Override
-    public Exchange exchange(Session session, List<StoredMessage> acks, List<Long> retired, List<Request> requests) {
-        Sql sql =
-                withRequests(withAcks(session.sql("exchange"), acks), requests).with("retired", longs(retired));
-        return sql.execute(results -> {
-            Set<Long> fenced = Sql.rows(results, row -> fenced(session, row)).get(0);
-
-            Nudges[] nudges = new Nudges[requests.size()];
-            Arrays.fill(nudges, Nudges.NONE);
-            Sql.rows(
-                    results,
-                    row -> nudges[row.getInt(1) - 1] = new Nudges(row.getInt(2), row.getLong(3), row.getInt(4)));
-
-            List<StoredMessage> leased =
-                    Sql.rows(results, row -> StoredMessage.read(queueOf(row.getLong(2), requests), row));
-            List<Grant> grants = new ArrayList<>(requests.size());
-            int from = 0;
-            for (Request request : requests) {
-                int to = from;
-                while (to < leased.size() && leased.get(to).token() == request.token()) {
-                    to++;
-                }
-                grants.add(new Grant(request, new ArrayList<>(leased.subList(from, to)), nudges[grants.size()]));
-                from = to;
-            }
-            return new Exchange(session.now(), fenced, grants);
-        });
+    public Exchange exchange(Session session, List<StoredMessage> acks, List<Long> emptied, List<Request> requests) {
+        List<StoredMessage> byToken = byToken(acks);
+        return withRequests(withAcks(session.sql("exchange"), byToken), requests)
+                .with("emptied", emptied)
+                .execute(results -> {
+                    Set<StoredMessage> fenced = Sql.rows(results, row -> fenced(session, row, byToken))
+                            .get(0);
+                    Map<Long, List<StoredMessage>> leased = Sql.rows(results, StoredMessage::new).stream()
+                            .collect(Collectors.groupingBy(StoredMessage::token));
+                    Map<Long, Report> reports =
+                            Sql.rows(results, PostgresLeasing::reports).get(0);
+                    List<Grant> grants = new ArrayList<>(requests.size());
+                    for (Request request : requests) {
+                        Report report = reports.getOrDefault(request.token(), Report.NOTHING);
+                        grants.add(new Grant(
+                                request,
+                                leased.getOrDefault(request.token(), new ArrayList<>(0)),
+                                report.unblocked(),
+                                report.leftSize()));
+                    }
+                    return new Exchange(session.now(), fenced, grants);
+                });
     }
 
     @Override
-    public Set<Long> ack(Session session, List<StoredMessage> messages) {
+    public Set<StoredMessage> ack(Session session, List<StoredMessage> messages) {
         StoredMessage first = messages.get(0);
-        if (messages.size() > 1 || first.hasKeyOrGroup()) {
-            return withAcks(session.sql("ack"), messages).single(row -> fenced(session, row));
+        if (messages.size() == 1 && !first.takesTurns()) {
+            return one(session, "ack-one", first).single(row -> row.getBoolean(1) ? Set.of() : Set.of(first));
         }
-        return session.sql("ack-one")
-                .with("id", first.id())
-                .with("token", first.token())
-                .single(row -> row.getBoolean(1) ? Set.of() : Set.of(first.id()));
+        List<StoredMessage> byToken = byToken(messages);
+        return withAcks(session.sql("ack"), byToken).single(row -> fenced(session, row, byToken));
     }
 
     @Override
@@ -76,10 +78,7 @@ final class PostgresLeasing implements Leasing {
     @Override
     public boolean ackAndCommit(Session session, StoredMessage message) {
         try {
-            session.sql("ack-and-commit")
-                    .with("id", message.id())
-                    .with("token", message.token())
-                    .update();
+            one(session, "ack-and-commit", message).update();
             return true;
         } catch (DataAccessException e) {
             if (e.getCause() instanceof SQLException cause && LEASE_LOST.equals(cause.getSQLState())) {
@@ -91,89 +90,86 @@ final class PostgresLeasing implements Leasing {
 
     @Override
     public Sweep sweep(Session session, List<String> queues) {
-        record Row(long now, boolean hasExpiredLease, boolean hasStaleMessage, Optional<Head> head) {}
-        List<Row> rows = session.sql("sweep")
-                .with("queues", queues.toArray(String[]::new))
-                .list(row -> new Row(row.getLong(1), row.getBoolean(2), row.getBoolean(3), head(row)));
-        Row first = rows.get(0);
-        List<Head> heads = rows.stream().flatMap(row -> row.head().stream()).toList();
-        return new Sweep(first.now(), first.hasExpiredLease(), first.hasStaleMessage(), heads);
+        List<Head> heads = new ArrayList<>();
+        return session.sql("sweep").with("queues", queues).single(row -> {
+            // A sweep that finds nothing waiting still returns one row.
+            if (row.getString(4) != null) {
+                heads.add(new Head(row.getString(4), row.getInt(5), new Position(row.getLong(6), row.getLong(7))));
+            }
+            return new Sweep(row.getLong(1), row.getBoolean(2), row.getBoolean(3), heads);
+        });
     }
 
     @Override
     public Set<Long> renew(Session session, List<Long> tokens) {
-        return Set.copyOf(session.sql("renew").with("tokens", longs(tokens)).longs());
+        return Set.copyOf(session.sql("renew").in("tokens", tokens).longs());
+    }
+
+    private static Sql one(Session session, String statement, StoredMessage message) {
+        return session.sql(statement).with("id", message.id()).with("token", message.token());
     }
 
     /** Ids are matched to their own token only: a stale delivery and a fresh one of a message can meet in one batch. */
-    private static Sql withAcks(Sql sql, List<StoredMessage> acks) {
-        Map<Long, List<StoredMessage>> runs = acks.stream().collect(Collectors.groupingBy(StoredMessage::token));
-        long[] ids = new long[acks.size()];
-        int[] ends = new int[runs.size()];
-        int run = 0;
-        int end = 0;
-        for (List<StoredMessage> messages : runs.values()) {
-            for (StoredMessage message : messages) {
-                ids[end++] = message.id();
-            }
-            ends[run++] = end;
-        }
-        return sql.with("ackTokens", longs(runs.keySet())).with("ackEnds", ends).with("ackIds", ids);
+    private static List<StoredMessage> byToken(List<StoredMessage> acks) {
+        return acks.stream()
+                .sorted(Comparator.comparingLong(StoredMessage::token))
+                .toList();
+    }
+
+    private static Sql withAcks(Sql sql, List<StoredMessage> byToken) {
+        int[] ends = IntStream.rangeClosed(1, byToken.size())
+                .filter(end -> end == byToken.size()
+                        || byToken.get(end).token() != byToken.get(end - 1).token())
+                .toArray();
+        return sql.with(
+                        "ackTokens",
+                        IntStream.of(ends)
+                                .mapToLong(end -> byToken.get(end - 1).token())
+                                .toArray())
+                .with("ackEnds", ends)
+                .with("ackIds", byToken.stream().mapToLong(StoredMessage::id).toArray());
     }
 
     private Sql withRequests(Sql sql, List<Request> requests) {
-        List<Position> after = requests.stream()
-                .flatMap(request -> request.after().subList(0, Position.NUDGES).stream())
-                .toList();
+        List<Position> after =
+                requests.stream().flatMap(request -> request.after().stream()).toList();
         return sql.with("node", node)
-                .with("queues", requests.stream().map(Request::queue).toArray(String[]::new))
-                .with("tokens", requests.stream().mapToLong(Request::token).toArray())
-                .with(
-                        "durations",
-                        requests.stream().mapToLong(Request::duration).toArray())
-                .with("max", requests.stream().mapToInt(Request::max).toArray())
-                .with("maxBytes", requests.stream().mapToLong(Request::maxBytes).toArray())
-                .with("afterDue", after.stream().mapToLong(Position::dueAt).toArray())
-                .with("afterId", after.stream().mapToLong(Position::id).toArray())
-                .with(
-                        "suspectFrom",
-                        requests.stream().map(Request::withSuspect).toList().indexOf(true) + 1)
-                .with(
-                        "nudgesFrom",
-                        requests.stream()
-                                .mapToLong(it -> it.after().get(Position.NUDGES).dueAt())
-                                .toArray())
+                .with("queues", column(requests, Request::queue))
+                .with("tokens", column(requests, Request::token))
+                .with("durations", column(requests, Request::duration))
+                .with("max", column(requests, Request::max))
+                .with("maxBytes", column(requests, Request::maxBytes))
                 .with(
                         "groupLimits",
-                        requests.stream()
-                                .mapToInt(it -> it.policy().groupConcurrency())
-                                .toArray())
+                        column(requests, request -> request.policy().groupConcurrency()))
+                .with("afterDue", column(after, Position::dueAt))
+                .with("afterId", column(after, Position::id))
+                .with("suspectFrom", column(requests, Request::withSuspect).indexOf(true) + 1)
                 .with("maxNudges", MAX_NUDGES);
     }
 
-    /** A sweep that finds nothing waiting still returns one row. */
-    private static Optional<Head> head(ResultSet row) throws SQLException {
-        String queue = row.getString(4);
-        return queue == null
-                ? Optional.empty()
-                : Optional.of(new Head(queue, row.getInt(5), new Position(row.getLong(6), row.getLong(7))));
+    private static <T> List<Object> column(List<T> rows, Function<T, Object> value) {
+        return rows.stream().map(value).toList();
     }
 
-    private static Set<Long> fenced(Session session, ResultSet row) throws SQLException {
+    private static Set<StoredMessage> fenced(Session session, ResultSet row, List<StoredMessage> byToken)
+            throws SQLException {
         session.setNow(row.getLong(1));
-        return Set.copyOf(Arrays.asList((Long[]) row.getArray(2).getArray()));
+        return Stream.of((Integer[]) row.getArray(2).getArray())
+                .map(position -> byToken.get(position - 1))
+                .collect(Collectors.toSet());
     }
 
-    private static String queueOf(long token, List<Request> requests) {
-        for (Request request : requests) {
-            if (request.token() == token) {
-                return request.queue();
-            }
+    private static Map<Long, Report> reports(ResultSet row) throws SQLException {
+        Long[] values = (Long[]) row.getArray(1).getArray();
+        Map<Long, Report> byToken = new HashMap<>();
+        for (int i = 0; i < values.length; i += 5) {
+            byToken.put(
+                    values[i],
+                    new Report(
+                            new Unblocked(values[i + 1].intValue(), values[i + 2], values[i + 3].intValue()),
+                            values[i + 4]));
         }
-        throw new IllegalStateException("A message came back under a lease that was not asked for");
-    }
-
-    private static long[] longs(Collection<Long> values) {
-        return values.stream().mapToLong(Long::longValue).toArray();
+        return byToken;
     }
 }

@@ -2,7 +2,7 @@ package dev.txqueue.internal.store.schedule;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
-import dev.txqueue.internal.store.MessageRow;
+import dev.txqueue.internal.store.MessageRows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class Schedules {
             return lock.single(Schedule::read);
         });
         // The lock's last holder may have sent a tick that, by an earlier reading, is still to come.
-        session.setNow(session.sql("now").single(row -> row.getLong(1)));
+        session.refreshNow();
         return locked;
     }
 
@@ -56,7 +56,7 @@ public final class Schedules {
 
     /** Whether the last run is still waiting or running. */
     public boolean isBusy(Session session, Schedule schedule) {
-        return MessageRow.peek(session, List.of(schedule.messageId())).values().stream()
+        return MessageRows.peek(session, List.of(schedule.messageId())).values().stream()
                 .anyMatch(row -> !row.isDead());
     }
 

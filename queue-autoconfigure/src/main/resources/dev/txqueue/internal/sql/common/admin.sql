@@ -1,65 +1,62 @@
--- Statements for operators, in the form of common.sql. A database's own file may replace any of them.
+-- Statements for operators. A database's own folder may replace any of them.
 
 -- Scans. Each reads the next :limit entries of one index and filters nothing, so its cost is bounded.
 -- "BETWEEN :x AND :x" keeps that column in the sort order, which the primary key then cannot supply.
 
+-- name: summary-columns
+id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
+dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+
+-- name: history-summary-columns
+id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
+CASE WHEN headers LIKE :headers THEN headers END AS headers
+
 -- name: scan-messages
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE id < :id ORDER BY id DESC LIMIT :limit
 
 -- name: scan-queue-messages
 -- The exception: it walks the primary key past other queues, for a purge, which has to visit every row anyway.
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE id < :id AND queue = :queue ORDER BY id DESC LIMIT :limit
 
 -- name: scan-running
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE queue = :queue AND state = 1 AND id > :id ORDER BY id LIMIT :limit
 
 -- name: scan-waiting
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE state = 0 AND queue = :queue AND tier = :tier AND (due_at, id) > (:due, :id) AND due_at <= :until
 ORDER BY due_at, id LIMIT :limit
 
 -- name: scan-blocked
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE state = 3 AND queue BETWEEN :queue AND :queue AND id > :id ORDER BY queue, id LIMIT :limit
 
 -- name: scan-dead
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE dead_reason IS NOT NULL AND queue BETWEEN :queue AND :queue AND id > :id
 ORDER BY queue, id LIMIT :limit
 
 -- name: scan-ordering-key
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE queue = :queue AND ordering_key = :key AND (state, id) > (:state, :id) ORDER BY state, id LIMIT :limit
 
 -- name: scan-group
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE queue = :queue AND group_key = :key AND (state, priority, due_at, id) > (:state, :priority, :due, :id)
 ORDER BY state, priority, due_at, id LIMIT :limit
 
 -- name: scan-dedup-key
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message WHERE queue = :queue AND dedup_key = :key AND id + 0 > :id ORDER BY id + 0 LIMIT :limit
 
 -- name: scan-history
-SELECT id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
-       CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${history-summary-columns}
 FROM ${t}history WHERE id < :id ORDER BY id DESC LIMIT :limit
 
 -- name: scan-queue-history
-SELECT id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
-       CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${history-summary-columns}
 FROM ${t}history WHERE queue BETWEEN :queue AND :queue AND id < :id ORDER BY queue DESC, id DESC LIMIT :limit
 
 -- Messages
@@ -75,14 +72,17 @@ SELECT count(*)
 FROM (SELECT id FROM ${t}message WHERE queue = :queue AND ordering_key = :key AND state > 2 AND state < 4
       ORDER BY state, id LIMIT :cap) behind
 
+-- name: read-message
+SELECT * FROM ${t}message WHERE id = :id
+
+-- name: read-letter
+SELECT * FROM ${t}message WHERE id = :id AND coalesce(dead_reason, '') <> ''
+
+-- name: read-discarded-letter
+SELECT h.*, ended_at AS died_at FROM ${t}history h WHERE id = :id AND dead_reason IS NOT NULL
+
 -- name: read-lease
 SELECT node, leased_at FROM ${t}lease WHERE token = :token
-
--- name: run-now
--- A ttl counts from when the message is first due. MySQL assigns from left to right, so due_at comes last.
-UPDATE ${t}message
-SET expires_at = CASE WHEN started OR attempts > 0 THEN expires_at ELSE expires_at - due_at + :now END, due_at = :now
-WHERE id = :id
 
 -- The cluster
 

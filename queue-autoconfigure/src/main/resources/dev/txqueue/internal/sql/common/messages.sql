@@ -1,5 +1,4 @@
--- Statements that are the same on every database, unless its own file has one of the same name.
--- Each follows a "name:" line. ${t} is the prefix of TxQueue's tables, and ${now} the database's clock in microseconds.
+-- Statements that are the same on every database, unless its own folder has one of the same name.
 -- The states of a message are listed in the migration.
 
 -- name: now
@@ -7,26 +6,29 @@ SELECT ${now}
 
 -- Messages by id. None of these names a state, which would let the planner walk a partial index instead of the key.
 
--- name: read-message
-SELECT id, lease_token, enqueued_at, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority,
-       at_most_once, wants_reply, started, cancelled, type, codec, ordering_key, group_key, dedup_key, headers, payload,
-       queue, state, died_at, dead_reason, last_error
-FROM ${t}message WHERE id = :id
+-- name: row-columns
+-- In the order in which MessageRow reads them.
+id, lease_token, state, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority, at_most_once,
+wants_reply, started, cancelled, queue, ordering_key, group_key, dedup_key, watcher, dead_reason
+
+-- name: message-columns
+-- In the order in which StoredMessage reads them.
+enqueued_at, type, source_type, headers, codec, payload, ${row-columns}
+
+-- name: read-messages
+SELECT ${message-columns} FROM ${t}message WHERE id IN (:ids)
 
 -- name: lock-message
-SELECT id, queue, state, lease_token, due_at, crashes, cancelled, wants_reply, ordering_key, group_key, dedup_key, dead_reason
-FROM ${t}message WHERE id = :id FOR UPDATE
+SELECT ${row-columns} FROM ${t}message WHERE id = :id FOR UPDATE
 
 -- name: try-lock-messages
-SELECT id, queue, state, lease_token, due_at, crashes, cancelled, wants_reply, ordering_key, group_key, dedup_key, dead_reason
-FROM ${t}message WHERE id IN (:ids) FOR UPDATE SKIP LOCKED
+SELECT ${row-columns} FROM ${t}message WHERE id IN (:ids) FOR UPDATE SKIP LOCKED
 
 -- name: peek-messages
-SELECT id, queue, state, lease_token, due_at, crashes, cancelled, wants_reply, ordering_key, group_key, dedup_key, dead_reason
-FROM ${t}message WHERE id IN (:ids)
+SELECT ${row-columns} FROM ${t}message WHERE id IN (:ids)
 
--- name: delete-message
-DELETE FROM ${t}message WHERE id = :id
+-- name: delete-messages
+DELETE FROM ${t}message WHERE id IN (:ids)
 
 -- name: mark-started
 UPDATE ${t}message SET started = TRUE WHERE id = :id AND lease_token = :token AND NOT cancelled
@@ -34,28 +36,22 @@ UPDATE ${t}message SET started = TRUE WHERE id = :id AND lease_token = :token AN
 -- name: mark-cancelled
 UPDATE ${t}message SET cancelled = TRUE WHERE id = :id
 
--- name: requeue
+-- name: change-message
 UPDATE ${t}message
-SET state = :state, lease_token = NULL, due_at = :due, attempts = :attempts, started = :started,
-    failing_since = :failingSince, unknown_since = :unknownSince
+SET lease_token = NULL, state = :state, tier = :tier, due_at = :due, expires_at = :expires, attempts = :attempts,
+    crashes = :crashes, started = :started, wants_reply = :wantsReply, failing_since = :failingSince,
+    unknown_since = :unknownSince, died_at = :died, dead_reason = :reason, last_error = :error
 WHERE id = :id
 
--- name: reclaim
-UPDATE ${t}message
-SET state = 0, lease_token = NULL, crashes = :crashes, tier = CASE WHEN :suspect THEN 3 ELSE priority END
-WHERE id = :id
+-- name: unblock-messages
+-- The hint is in a comment that only MySQL and MariaDB read.
+UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 0, due_at = greatest(due_at, :now) WHERE id IN (:ids)
 
--- name: bury
-UPDATE ${t}message
-SET state = :state, lease_token = NULL, attempts = :attempts, started = TRUE, died_at = :now, dead_reason = :reason,
-    last_error = :error
-WHERE id = :id
+-- name: messages-with-key
+SELECT ${row-columns} FROM ${t}message /*! FORCE INDEX (message_dedup) */ WHERE dedup_key = :key AND queue = :queue
 
--- name: redrive
-UPDATE ${t}message
-SET state = :state, due_at = :now, attempts = 0, crashes = 0, tier = priority, started = NOT at_most_once,
-    wants_reply = FALSE, failing_since = NULL, unknown_since = NULL, died_at = NULL, dead_reason = NULL, last_error = NULL
-WHERE id = :id
+-- name: messages-with-keys
+SELECT ${row-columns} FROM ${t}message /*! FORCE INDEX (message_dedup) */ WHERE dedup_key IN (:keys) AND queue = :queue
 
 -- name: origin
 SELECT origin FROM ${t}schema_version WHERE version = 1
@@ -63,8 +59,23 @@ SELECT origin FROM ${t}schema_version WHERE version = 1
 -- name: nudge
 INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key) VALUES (:due, :queue, :orderingKey, :group)
 
--- name: read-dedup-key
-SELECT message_id, expires_at FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key
+-- name: has-nudge
+SELECT id FROM ${t}nudge /*! FORCE INDEX (nudge_due) */ WHERE queue = :queue AND due_at BETWEEN :from AND :now LIMIT 1
+
+-- name: idle-nudges
+SELECT id FROM ${t}nudge n
+WHERE queue = :queue AND coalesce(ordering_key, group_key) IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM ${t}message m WHERE m.queue = n.queue AND m.ordering_key = n.ordering_key)
+  AND NOT EXISTS (SELECT 1 FROM ${t}message m WHERE m.queue = n.queue AND m.group_key = n.group_key)
+
+-- name: read-dedup-keys
+SELECT dedup_key, message_id, expires_at FROM ${t}dedup WHERE queue = :queue AND dedup_key IN (:keys)
+
+-- name: lock-dedup-key
+SELECT message_id FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key FOR UPDATE
+
+-- name: expire-dedup-key
+UPDATE ${t}dedup SET expires_at = 0 WHERE queue = :queue AND dedup_key = :key AND expires_at > 0
 
 -- name: try-lock-dedup-key
 SELECT message_id FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key FOR UPDATE SKIP LOCKED
@@ -138,8 +149,8 @@ INSERT INTO ${t}reply (request_id, expires_at, failure, codec, payload) VALUES (
 -- name: read-replies
 SELECT request_id, failure, codec, payload FROM ${t}reply WHERE request_id IN (:ids)
 
--- name: delete-reply
-DELETE FROM ${t}reply WHERE request_id = :id
+-- name: delete-replies
+DELETE FROM ${t}reply WHERE request_id IN (:ids)
 
 -- Journals and history
 
@@ -180,10 +191,25 @@ DELETE FROM ${t}log_line WHERE message_id IN (:ids)
 DELETE FROM ${t}progress WHERE message_id IN (:ids)
 
 -- name: insert-history
-INSERT INTO ${t}history (id, enqueued_at, due_at, ended_at, keep_until, attempts, priority, queue, type, codec,
-                         ordering_key, group_key, dedup_key, headers, payload)
-VALUES (:id, :enqueued, :due, :ended, :keepUntil, :attempts, :priority, :queue, :type, :codec,
-        :orderingKey, :group, :dedupKey, :headers, :payload)
+INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
+                         node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
+                         result_codec, result)
+VALUES (:id, :enqueued, :due, :started, :ended, :keepUntil, :attempts, :priority, :atMostOnce, :queue,
+        :node, :type, :sourceType, :codec, :orderingKey, :group, :dedupKey, :headers, :payload,
+        :resultCodec, :result)
+
+-- name: abandon-journal
+-- An empty row that is already due has upkeep erase the message's journal.
+INSERT INTO ${t}history (id, enqueued_at, due_at, ended_at, keep_until, attempts, priority, queue, codec, payload)
+VALUES (:id, 0, 0, 0, 0, 0, 0, '', '', '')
+
+-- name: keep-letters
+-- A negative keep_until hides a discarded letter from operators, and keeps it until its notices have been handled.
+INSERT INTO ${t}history (id, enqueued_at, due_at, ended_at, keep_until, attempts, priority, queue, type, source_type, codec,
+                         ordering_key, headers, payload, dead_reason, last_error)
+SELECT id, enqueued_at, due_at, died_at, -1, attempts, priority, queue, type, source_type, codec,
+       ordering_key, headers, payload, dead_reason, last_error
+FROM ${t}message /*! FORCE INDEX (PRIMARY) */ WHERE id IN (:ids)
 
 -- name: read-history
 SELECT * FROM ${t}history WHERE id = :id AND keep_until > ${now}
@@ -195,7 +221,13 @@ SELECT CASE WHEN (SELECT min(keep_until) FROM ${t}history) <= ${now} OR (SELECT 
               OR (SELECT min(expires_at) FROM ${t}reply) <= ${now} THEN 1 ELSE 0 END
 
 -- name: old-history
-SELECT id FROM ${t}history WHERE keep_until <= :now ORDER BY keep_until LIMIT :limit FOR UPDATE SKIP LOCKED
+SELECT id FROM ${t}history WHERE keep_until BETWEEN 0 AND :now ORDER BY keep_until LIMIT :limit FOR UPDATE SKIP LOCKED
+
+-- name: unawaited-letters
+SELECT id FROM ${t}history h
+WHERE keep_until < 0 AND NOT EXISTS (
+    SELECT 1 FROM ${t}message notice WHERE notice.dedup_key = concat('', h.id) AND notice.queue = concat('txqueue.dead.', h.queue))
+ORDER BY keep_until LIMIT :limit
 
 -- name: delete-history
 DELETE FROM ${t}history WHERE id IN (:ids)

@@ -1,12 +1,14 @@
--- Statements for H2. See common.sql for the form.
+-- Statements for H2.
 -- H2 reads an index in order only if ORDER BY lists its columns from the first, even those that WHERE fixes.
 -- FOR UPDATE locks every match before LIMIT applies, so a subquery picks the candidates.
 
 -- name: insert-message
 INSERT INTO ${t}message (enqueued_at, due_at, expires_at, died_at, dead_reason, state, priority, tier, at_most_once,
-                         wants_reply, size, queue, type, codec, ordering_key, group_key, dedup_key, headers, payload)
+                         wants_reply, size, queue, type, source_type, codec, ordering_key, group_key, dedup_key, watcher,
+                         headers, payload)
 VALUES (:now, :due, :expires, :died, :reason, :state, :priority, :priority, :atMostOnce,
-        :wantsReply, :size, :queue, :type, :codec, :orderingKey, :group, :dedupKey, :headers, :payload)
+        :wantsReply, :size, :queue, :type, :sourceType, :codec, :orderingKey, :group, :key, :watcher,
+        :headers, :payload)
 
 -- name: insert-dedup-key
 INSERT INTO ${t}dedup (queue, dedup_key, message_id, expires_at) VALUES (:queue, :key, 0, 0)
@@ -93,7 +95,8 @@ SELECT :queue, :expression, :zone, :next, ${now} WHERE NOT EXISTS (SELECT 1 FROM
 
 -- name: old-history
 SELECT id FROM ${t}history
-WHERE id IN (SELECT id FROM ${t}history WHERE keep_until <= :now ORDER BY keep_until LIMIT :limit) FOR UPDATE SKIP LOCKED
+WHERE id IN (SELECT id FROM ${t}history WHERE keep_until BETWEEN 0 AND :now ORDER BY keep_until LIMIT :limit)
+FOR UPDATE SKIP LOCKED
 
 -- name: old-dedup-keys
 SELECT queue, dedup_key, message_id FROM ${t}dedup

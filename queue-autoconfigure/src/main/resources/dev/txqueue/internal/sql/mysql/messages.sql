@@ -1,4 +1,4 @@
--- Statements for MySQL and MariaDB. See common.sql for the form.
+-- Statements for MySQL and MariaDB.
 -- InnoDB locks what it scans, and scans a small table whole, so whatever locks several rows names its index. A DELETE
 -- takes that hint only in its multiple-table form. It must also name a column outside the index, if only in a condition
 -- that is always true: otherwise a scan of the whole index satisfies the hint, and waits for uncommitted inserts.
@@ -20,9 +20,11 @@ SET SESSION wait_timeout = @txqueue_idle, SESSION net_write_timeout = @txqueue_w
 
 -- name: insert-message
 INSERT INTO ${t}message (enqueued_at, due_at, expires_at, died_at, dead_reason, state, priority, tier, at_most_once,
-                         wants_reply, size, queue, type, codec, ordering_key, group_key, dedup_key, headers, payload)
+                         wants_reply, size, queue, type, source_type, codec, ordering_key, group_key, dedup_key, watcher,
+                         headers, payload)
 VALUES (:now, :due, :expires, :died, :reason, :state, :priority, :priority, :atMostOnce,
-        :wantsReply, :size, :queue, :type, :codec, :orderingKey, :group, :dedupKey, :headers, FROM_BASE64(:payload))
+        :wantsReply, :size, :queue, :type, :sourceType, :codec, :orderingKey, :group, :key, :watcher,
+        :headers, FROM_BASE64(:payload))
 
 -- name: insert-reply
 INSERT INTO ${t}reply (request_id, expires_at, failure, codec, payload)
@@ -32,19 +34,22 @@ VALUES (:id, :expires, :failure, :codec, FROM_BASE64(:payload))
 UPDATE ${t}progress SET codec = :codec, checkpoint = FROM_BASE64(:checkpoint) WHERE message_id = :id
 
 -- name: insert-history
-INSERT INTO ${t}history (id, enqueued_at, due_at, ended_at, keep_until, attempts, priority, queue, type, codec,
-                         ordering_key, group_key, dedup_key, headers, payload)
-VALUES (:id, :enqueued, :due, :ended, :keepUntil, :attempts, :priority, :queue, :type, :codec,
-        :orderingKey, :group, :dedupKey, :headers, FROM_BASE64(:payload))
+INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
+                         node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
+                         result_codec, result)
+VALUES (:id, :enqueued, :due, :started, :ended, :keepUntil, :attempts, :priority, :atMostOnce, :queue,
+        :node, :type, :sourceType, :codec, :orderingKey, :group, :dedupKey, :headers, FROM_BASE64(:payload),
+        :resultCodec, FROM_BASE64(:result))
 
 -- Statements that may run in the application's transaction, at any isolation
 
 -- name: ensure-dedup-key
+-- A transaction sees the latest version of a row that it has changed, whatever its snapshot. Hence the microsecond.
 ${latest}INSERT INTO ${t}dedup (queue, dedup_key, message_id, expires_at) VALUES (:queue, :key, 0, :expires)
-ON DUPLICATE KEY UPDATE message_id = message_id
+ON DUPLICATE KEY UPDATE expires_at = expires_at ^ 1
 
--- name: lock-dedup-key
-${latest}SELECT message_id, expires_at FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key FOR UPDATE
+-- name: expire-dedup-key
+${latest}UPDATE ${t}dedup SET expires_at = 0 WHERE queue = :queue AND dedup_key = :key
 
 -- name: assign-dedup-key
 ${latest}UPDATE ${t}dedup SET message_id = :id, expires_at = :expires WHERE queue = :queue AND dedup_key = :key
@@ -53,12 +58,10 @@ ${latest}UPDATE ${t}dedup SET message_id = :id, expires_at = :expires WHERE queu
 ${latest}DELETE FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key AND message_id = :id
 
 -- name: lock-message
-${latest}SELECT id, queue, state, lease_token, due_at, crashes, cancelled, wants_reply, ordering_key, group_key, dedup_key,
-       dead_reason
-FROM ${t}message WHERE id = :id FOR UPDATE
+${latest}SELECT ${row-columns} FROM ${t}message WHERE id = :id FOR UPDATE
 
--- name: delete-message
-${latest}DELETE FROM ${t}message WHERE id = :id
+-- name: delete-messages
+${latest}DELETE m FROM ${t}message m FORCE INDEX (PRIMARY) WHERE m.id IN (:ids) AND m.attempts >= 0
 
 -- name: ack-messages
 ${latest}DELETE m FROM ${t}message m FORCE INDEX (PRIMARY) WHERE m.id IN (:ids) AND m.lease_token = :token
@@ -72,8 +75,7 @@ WHERE queue = :queue AND shelf = :tier AND shelf_due <= :now
 ORDER BY shelf_due, id LIMIT :limit
 
 -- name: try-lock-messages
-SELECT id, queue, state, lease_token, due_at, crashes, cancelled, wants_reply, ordering_key, group_key, dedup_key, dead_reason
-FROM ${t}message FORCE INDEX (PRIMARY) WHERE id IN (:ids) FOR UPDATE SKIP LOCKED
+SELECT ${row-columns} FROM ${t}message FORCE INDEX (PRIMARY) WHERE id IN (:ids) FOR UPDATE SKIP LOCKED
 
 -- name: try-lock-dedup-key
 ${latest}SELECT message_id FROM ${t}dedup WHERE queue = :queue AND dedup_key = :key FOR UPDATE SKIP LOCKED
@@ -124,6 +126,12 @@ ORDER BY n.due_at LIMIT :limit
 -- name: delete-nudges
 DELETE n FROM ${t}nudge n FORCE INDEX (PRIMARY) WHERE n.id IN (:ids) AND n.due_at >= 0
 
+-- name: idle-nudges
+SELECT id FROM ${t}nudge n FORCE INDEX (nudge_due)
+WHERE queue = :queue AND coalesce(ordering_key, group_key) IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM ${t}message m FORCE INDEX (message_lane)
+                  WHERE m.lane = coalesce(n.ordering_key, n.group_key) AND m.queue = n.queue)
+
 -- name: count-unblocked-in-group
 SELECT count(*) FROM ${t}message FORCE INDEX (message_lane) WHERE lane = :group AND queue = :queue AND lane_state IN (10, 11)
 
@@ -162,6 +170,9 @@ DELETE p FROM ${t}progress p FORCE INDEX (PRIMARY) WHERE p.message_id IN (:ids) 
 
 -- name: delete-history
 DELETE h FROM ${t}history h FORCE INDEX (PRIMARY) WHERE h.id IN (:ids) AND h.attempts >= 0
+
+-- name: delete-replies
+DELETE r FROM ${t}reply r FORCE INDEX (PRIMARY) WHERE r.request_id IN (:ids) AND r.codec <=> r.codec
 
 -- Inspection
 
@@ -205,59 +216,50 @@ FROM (
 ) waiting
 
 -- name: scan-queue-messages
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (PRIMARY) WHERE id < :id AND queue = :queue ORDER BY id DESC LIMIT :limit
 
 -- name: scan-running
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_shelf)
 WHERE queue = :queue AND shelf = 4 AND shelf_due = 0 AND id > :id ORDER BY id LIMIT :limit
 
 -- name: scan-waiting
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_shelf)
 WHERE queue = :queue AND shelf = :tier AND shelf_due <= :until AND (shelf_due > :due OR (shelf_due = :due AND id > :id))
 ORDER BY shelf_due, id LIMIT :limit
 
 -- name: scan-blocked
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_shelf)
 WHERE queue = :queue AND shelf = 5 AND shelf_due = 0 AND id > :id ORDER BY id LIMIT :limit
 
 -- name: scan-dead
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_shelf)
 WHERE queue = :queue AND shelf = 6 AND shelf_due = 0 AND id > :id ORDER BY id LIMIT :limit
 
 -- name: scan-ordering-key
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_lane)
 WHERE lane = :key AND queue = :queue AND lane_state < 10
   AND (lane_state > :state OR (lane_state = :state AND lane_priority IS NULL AND lane_due IS NULL AND id > :id))
 ORDER BY lane_state, lane_priority, lane_due, id LIMIT :limit
 
 -- name: scan-group
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_lane)
 WHERE lane = :key AND queue = :queue AND lane_state >= 10 AND (lane_state > 10 + :state OR (lane_state = 10 + :state AND (
     lane_priority > :priority OR (lane_priority = :priority AND (lane_due > :due OR (lane_due = :due AND id > :id))))))
 ORDER BY lane_state, lane_priority, lane_due, id LIMIT :limit
 
 -- name: scan-dedup-key
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message FORCE INDEX (message_dedup) WHERE dedup_key = :key AND queue = :queue AND id > :id ORDER BY id LIMIT :limit
 
 -- name: scan-queue-history
-SELECT id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
-       CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${history-summary-columns}
 FROM ${t}history FORCE INDEX (history_queue) WHERE queue = :queue AND id < :id ORDER BY id DESC LIMIT :limit
 
 -- name: held-keys

@@ -1,5 +1,5 @@
--- Statements that MySQL, MariaDB and H2 share. See common.sql for the form.
--- The index hints stand in comments that only MySQL and MariaDB read. See mysql.sql for why they are needed.
+-- Statements that MySQL, MariaDB and H2 share.
+-- The index hints stand in comments that only MySQL and MariaDB read. See the folder mysql for why they are needed.
 
 -- name: begin
 SELECT ${now}
@@ -9,22 +9,13 @@ SELECT ${now}
 -- name: assign-dedup-key
 UPDATE ${t}dedup SET message_id = :id, expires_at = :expires WHERE queue = :queue AND dedup_key = :key
 
--- name: messages-with-dedup-key
-SELECT id, state FROM ${t}message /*! FORCE INDEX (message_dedup) */ WHERE dedup_key = :key AND queue = :queue
-
--- name: abandon-journal
-INSERT INTO ${t}history (id, enqueued_at, due_at, ended_at, keep_until, attempts, priority, queue, codec, payload)
-VALUES (:id, 0, 0, 0, 0, 0, 0, '', '', X'')
-
 -- Leasing
 
 -- name: is-paused
 SELECT 1 FROM ${t}queue WHERE name = :queue AND paused_until > :now
 
 -- name: lock-due-messages
-SELECT id, :token, enqueued_at, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority,
-       at_most_once, wants_reply, started, cancelled, type, codec, ordering_key, group_key, dedup_key, headers, payload
-FROM ${t}message /*! FORCE INDEX (PRIMARY) */
+SELECT id FROM ${t}message /*! FORCE INDEX (PRIMARY) */
 WHERE id IN (:ids) AND state = 0 AND tier = :tier AND due_at <= :now FOR UPDATE SKIP LOCKED
 
 -- name: lease-messages
@@ -52,14 +43,7 @@ SELECT token, leased_at FROM ${t}lease /*! FORCE INDEX (PRIMARY) */ WHERE token 
 -- name: renew-leases
 UPDATE ${t}lease /*! FORCE INDEX (PRIMARY) */ SET expires_at = :now + duration WHERE token IN (:tokens)
 
--- Keys and groups
-
--- name: has-nudge
-SELECT id FROM ${t}nudge /*! FORCE INDEX (nudge_due) */ WHERE queue = :queue AND due_at BETWEEN :from AND :now LIMIT 1
-
--- name: unblock-messages
--- A head joins the back of the line, so that keys and groups take turns.
-UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 0, due_at = greatest(due_at, :now) WHERE id IN (:ids)
+-- Inspection
 
 -- name: queues-with-messages
 SELECT DISTINCT queue FROM ${t}message

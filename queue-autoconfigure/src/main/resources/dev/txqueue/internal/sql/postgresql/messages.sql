@@ -1,4 +1,4 @@
--- Statements for PostgreSQL. See common.sql for the form.
+-- Statements for PostgreSQL.
 
 -- name: begin
 -- A node that freezes or is cut off in mid-transaction must not keep its locks, and statistics must not pick the plan.
@@ -6,35 +6,53 @@ SELECT ${now}, set_config('idle_in_transaction_session_timeout', '5s', true), se
        set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)
 
 -- name: insert-plain
-INSERT INTO ${t}message (enqueued_at, due_at, state, priority, tier, at_most_once, queue, type, codec, headers, payload)
-VALUES (${now}, ${now}, 0, 1, 1, false, :queue, :type, :codec, :headers, :payload)
-RETURNING id, enqueued_at
+-- One message with no options, which most sends are, is spared the function's arrays.
+INSERT INTO ${t}message (enqueued_at, due_at, state, priority, tier, at_most_once, queue, type, source_type, codec, headers, payload)
+VALUES (${now}, ${now}, 0, 1, 1, false, :queue, :type, :sourceType, :codec, :headers, :payload)
+RETURNING id, false, enqueued_at
 
--- name: insert-one
-SELECT id, ${now}, duplicate
-FROM ${t}enqueue(${now}, :queue, coalesce(:at::bigint, ${now} + :delay), :ttl::bigint, :priority, :orderingKey::text,
-                 :group::text, :dedupKey::text, :dedupWindow, :atMostOnce, :wantsReply, :unrouted, :type::text, :codec,
-                 :headers::text, :payload)
+-- name: insert-messages
+SELECT id, duplicate, ${now}
+FROM ${t}insert_messages(
+    ${now}, p_queue => :queue::text[], p_state => :state::integer[], p_at => :at::bigint[], p_delay => :delay::bigint[],
+    p_ttl => :ttl::bigint[], p_priority => :priority::integer[], p_ordering_key => :orderingKey::text[],
+    p_group => :group::text[], p_key => :key::text[], p_dedup_window => :dedupWindow::bigint[],
+    p_at_most_once => :atMostOnce::boolean[], p_wants_reply => :wantsReply::boolean[], p_watcher => :watcher::text[],
+    p_type => :type::text[], p_source_type => :sourceType::text[], p_codec => :codec::text[], p_headers => :headers::text[],
+    p_payload => :payload::bytea[])
 
--- name: insert-many
-WITH times AS (
-    SELECT ${now} AS now, coalesce(:at::bigint, ${now} + :delay) AS due
-), nudged AS (
-    INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key)
-    SELECT CASE WHEN :group::text IS NULL THEN now ELSE greatest(due, now) END, :queue, :orderingKey::text, :group::text
-    FROM times WHERE :state = 3
-)
-INSERT INTO ${t}message (enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, queue, type, codec,
-                         ordering_key, group_key, headers, payload)
-SELECT now, greatest(due, now), due + nullif(m.ttl, 0), :state, :priority, :priority, m.at_most_once, :queue, m.type,
-       m.codec, :orderingKey::text, :group::text, m.headers, m.payload
-FROM times, unnest(:ttls::bigint[], :atMostOnce::boolean[], :types::text[], :codecs::text[], :headers::text[], :payloads::bytea[])
-     WITH ORDINALITY AS m (ttl, at_most_once, type, codec, headers, payload, n)
-ORDER BY m.n
-RETURNING id, enqueued_at
+-- name: messages-with-key
+SELECT ${row-columns} FROM ${t}messages_with_key(:queue, :key)
 
--- name: cancel-by-key
-SELECT ${t}cancel_by_key(${now}, :queue, :key), ${now}
+-- A statement that takes arrays is run once for all of a session's uses of it.
+
+-- name: change-message
+SELECT ${t}change_messages(
+    :id::bigint[], :state::integer[], :tier::integer[], :due::bigint[], :expires::bigint[], :attempts::integer[],
+    :crashes::integer[], :started::boolean[], :wantsReply::boolean[], :failingSince::bigint[], :unknownSince::bigint[],
+    :died::bigint[], :reason::text[], :error::text[])
+
+-- name: nudge
+INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key)
+SELECT DISTINCT * FROM unnest(:due::bigint[], :queue::text[], :orderingKey::text[], :group::text[])
+
+-- name: insert-attempt
+INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error)
+SELECT * FROM unnest(:id::bigint[], :started::bigint[], :ended::bigint[], :node::text[], :error::text[])
+
+-- name: insert-reply
+INSERT INTO ${t}reply (request_id, expires_at, failure, codec, payload)
+SELECT * FROM unnest(:id::bigint[], :expires::bigint[], :failure::text[], :codec::text[], :payload::bytea[])
+
+-- name: insert-history
+INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
+                         node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
+                         result_codec, result)
+SELECT * FROM unnest(
+    :id::bigint[], :enqueued::bigint[], :due::bigint[], :started::bigint[], :ended::bigint[], :keepUntil::bigint[],
+    :attempts::integer[], :priority::integer[], :atMostOnce::boolean[], :queue::text[], :node::text[], :type::text[],
+    :sourceType::text[], :codec::text[], :orderingKey::text[], :group::text[], :dedupKey::text[], :headers::text[],
+    :payload::bytea[], :resultCodec::text[], :result::bytea[])
 
 -- name: send-limits
 SELECT queue, dedup_window, payload_bytes FROM ${t}send_limit
@@ -45,7 +63,7 @@ ON CONFLICT (queue) DO UPDATE SET dedup_window = excluded.dedup_window, payload_
 
 -- name: ack
 -- If the node is cut off between this and its commit, the server must let go of the rows by itself.
-SELECT ${now}, ${t}ack(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]),
+SELECT ${now}, ${t}ack_messages(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]),
        set_config('idle_in_transaction_session_timeout', '10s', true)
 
 -- name: ack-one
@@ -59,14 +77,28 @@ COMMIT
 -- One round trip and one commit.
 SELECT ${now},
        CASE WHEN cardinality(:ackTokens::bigint[]) = 0 THEN '{}'
-            ELSE ${t}ack(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]) END,
-       ${t}retire(${now}, nullif(:retired::bigint[], '{}'));
-SELECT request, nudges, reached, unblocked
-FROM ${t}unblock(${now}, :queues::text[], :nudgesFrom::bigint[], :groupLimits::integer[], :maxNudges);
-SELECT id, lease_token, enqueued_at, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority,
-       at_most_once, wants_reply, started, cancelled, type, codec, ordering_key, group_key, dedup_key, headers, payload
-FROM ${t}take(${now}, :node, :queues::text[], :tokens::bigint[], :durations::bigint[], :max::integer[],
-              :maxBytes::bigint[], :afterDue::bigint[], :afterId::bigint[], :suspectFrom)
+            ELSE ${t}ack_messages(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]) END,
+       ${t}retire(${now}, nullif(:emptied::bigint[], '{}'));
+SELECT ${message-columns}
+FROM ${t}lease_messages(${now}, :node, :queues::text[], :tokens::bigint[], :durations::bigint[], :max::integer[],
+                        :maxBytes::bigint[], :groupLimits::integer[], :afterDue::bigint[], :afterId::bigint[],
+                        :suspectFrom, :maxNudges);
+SELECT current_setting('txqueue.report')::bigint[]
+
+-- name: lock-nudges
+SELECT ${t}lock_nudges(:queue)
+
+-- name: read-nudges
+SELECT n.id, n.due_at, n.group_key, (
+    SELECT CASE WHEN m.state = 3 THEN m.id END FROM ${t}message m
+    WHERE m.queue = n.queue AND m.ordering_key = n.ordering_key ORDER BY m.state, m.id LIMIT 1)
+FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDER BY n.due_at LIMIT :limit
+
+-- name: delete-nudges
+DELETE FROM ${t}nudge WHERE queue = :queue AND due_at BETWEEN :from AND :now AND id IN (:ids)
+
+-- name: next-in-groups
+SELECT unnest(${t}next_in_groups(:now, :queue, :groups::text[], :concurrency))
 
 -- name: sweep
 SELECT ${now}, EXISTS (SELECT FROM ${t}lease WHERE expires_at <= ${now}), (SELECT ${t}has_stale_message(${now})),
@@ -160,8 +192,7 @@ SELECT pg_notify(:channel, :payload)
 SELECT pg_backend_pid()
 
 -- name: scan-running
-SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${summary-columns}
 FROM ${t}message
 WHERE id = ANY (ARRAY(SELECT unnest(message_ids) FROM ${t}lease WHERE queue = :queue)) AND state + 0 = 1 AND id + 0 > :id
 ORDER BY id + 0 LIMIT :limit

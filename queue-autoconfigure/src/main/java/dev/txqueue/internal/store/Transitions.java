@@ -1,0 +1,203 @@
+package dev.txqueue.internal.store;
+
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.DeliveryOutcome.Defer.Cause;
+import dev.txqueue.internal.message.Ending;
+import dev.txqueue.internal.message.MessageRow;
+import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.Priorities;
+import dev.txqueue.internal.message.State;
+import dev.txqueue.observation.Outcome;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state diagram: a method for each arrow that leaves a stored message, but for the lease itself. The caller has
+ * locked the rows. Each change joins a set, which is written when the session's work returns.
+ */
+public final class Transitions {
+
+    /** Hears of messages' ends in the transaction that ends them. A plain ack reaches it only with a watcher. */
+    @FunctionalInterface
+    public interface EndListener {
+        void ended(Session session, List<Ending> endings);
+    }
+
+    private final Journal journal;
+    private final List<EndListener> listeners = new CopyOnWriteArrayList<>();
+
+    public Transitions(Journal journal) {
+        this.journal = journal;
+    }
+
+    public void addListener(EndListener listener) {
+        listeners.add(listener);
+    }
+
+    /** Blocked to waiting. Each joins the back of the line, so that keys and groups take turns. */
+    public void unblock(Session session, List<MessageRow> rows) {
+        session.sql("unblock-messages")
+                .with("now", session.now())
+                .in("ids", MessageRows.ids(rows))
+                .update();
+    }
+
+    /** Running to waiting, in its old place. */
+    public void release(Session session, MessageRow row, boolean started) {
+        requeue(session, row, row.dueAt(), started).later();
+    }
+
+    /** Running to waiting, with an attempt spent. */
+    public void retry(Session session, MessageRow row, long delay, boolean started) {
+        requeue(session, row, session.now() + delay, started)
+                .with("attempts", row.attempts() + 1)
+                .with("failingSince", since(session, row.failingSince()))
+                .with("unknownSince", null)
+                .later();
+    }
+
+    /** Running to waiting, for later. */
+    public void defer(Session session, MessageRow row, DeliveryOutcome.Defer defer, boolean started) {
+        requeue(session, row, session.now() + defer.delay(), started)
+                .with(
+                        "failingSince",
+                        defer.cause() == Cause.LISTENER
+                                ? since(session, row.failingSince())
+                                : orNull(row.failingSince()))
+                .with("unknownSince", defer.cause() == Cause.UNREADABLE ? since(session, row.unknownSince()) : null)
+                .later();
+    }
+
+    /** Running to waiting, because its lease ran out. */
+    public void reclaim(Session session, MessageRow row) {
+        int crashes = row.crashes() + 1;
+        requeue(session, row, row.dueAt(), false)
+                .with("crashes", crashes)
+                .with("tier", crashes >= MessageRow.CRASHES_OF_A_SUSPECT ? Position.SUSPECTS : row.tier())
+                .later();
+    }
+
+    /** Makes a message that waits for a later time due now. Its ttl counts from when it is first due. */
+    public void runNow(Session session, MessageRow row) {
+        long now = session.now();
+        boolean keepsExpiry = row.expiresAt() == 0 || row.started() || row.attempts() > 0;
+        change(session, row, row.state())
+                .with("due", now)
+                .with("expires", orNull(keepsExpiry ? row.expiresAt() : row.expiresAt() - row.dueAt() + now))
+                .later();
+        Nudges.add(session, row, now);
+        session.wake(row.queue(), now);
+    }
+
+    /** Running to dead. Returns the ending to {@link #announce}. */
+    public Ending giveUp(Session session, MessageRow row, DeliveryOutcome.Dead dead) {
+        boolean holdsKey = dead.holdsKey() && row.orderingKey() != null;
+        change(session, row, holdsKey ? State.DEAD_HOLDING_KEY : State.DEAD)
+                .with("attempts", row.attempts() + (dead.failedAttempt() ? 1 : 0))
+                .with("started", true)
+                .with("wantsReply", false)
+                .with("died", session.now())
+                .with("reason", dead.reason().name())
+                .with("error", dead.failure().summary())
+                .later();
+        if (!holdsKey) {
+            Nudges.add(session, row, session.now());
+        }
+        return new Ending(
+                row,
+                Outcome.DEAD,
+                null,
+                "it became a dead letter: " + dead.failure().summary());
+    }
+
+    /** Dead to waiting, or to blocked to rejoin its key or group. An operator wants it run, so it has no ttl any more. */
+    public void redrive(Session session, MessageRow row) {
+        boolean rejoins = row.takesTurns() && row.state() != State.DEAD_HOLDING_KEY;
+        change(session, row, rejoins ? State.BLOCKED : State.WAITING)
+                .with("due", session.now())
+                .with("expires", null)
+                .with("attempts", 0)
+                .with("crashes", 0)
+                .with("tier", Priorities.stored(row.priority()))
+                .with("started", !row.atMostOnce())
+                .with("wantsReply", false)
+                .with("failingSince", null)
+                .with("unknownSince", null)
+                .later();
+        if (rejoins) {
+            Nudges.add(session, row, session.now());
+        }
+        session.wake(row.queue(), session.now());
+    }
+
+    /** Any state to gone, without an ack: cancelled, expired, or discarded if it is dead. */
+    public void delete(Session session, Collection<MessageRow> rows, Outcome outcome) {
+        deleteKeepingJournal(session, rows, outcome);
+        journal.erase(
+                session,
+                MessageRows.ids(rows.stream()
+                        .filter(row -> row.mayHaveJournal() || row.state() == State.RUNNING)
+                        .toList()));
+    }
+
+    void deleteKeepingJournal(Session session, Collection<MessageRow> rows, Outcome outcome) {
+        session.sql("delete-messages").in("ids", MessageRows.ids(rows)).update();
+        // Such a letter holds nothing back, and if it is a topic's, no worker would ever read the nudge.
+        rows.stream().filter(row -> row.state() != State.DEAD).forEach(row -> Nudges.add(session, row, session.now()));
+        String error = outcome == Outcome.EXPIRED ? "its ttl passed" : "it was " + outcome.tag();
+        announce(
+                session,
+                rows.stream().map(row -> new Ending(row, outcome, null, error)).toList());
+    }
+
+    /** Tells whoever waits for these messages. */
+    public void announce(Session session, List<Ending> endings) {
+        if (!endings.isEmpty()) {
+            listeners.forEach(listener -> listener.ended(session, endings));
+        }
+    }
+
+    /** A message stays the head of its ordering key while it waits, but gives up its place in a group. */
+    private static Sql requeue(Session session, MessageRow row, long dueAt, boolean started) {
+        boolean leavesGroup = row.group() != null && dueAt > session.now();
+        if (leavesGroup) {
+            Nudges.add(session, row, session.now());
+            Nudges.add(session, row, dueAt);
+        }
+        session.wake(row.queue(), dueAt);
+        return change(session, row, leavesGroup ? State.BLOCKED : State.WAITING)
+                .with("due", dueAt)
+                .with("started", row.started() || started);
+    }
+
+    /** The statement that ends any lease on the message and gives it this state. All else stays, unless the caller sets it. */
+    private static Sql change(Session session, MessageRow row, int state) {
+        return session.sql("change-message")
+                .with("id", row.id())
+                .with("state", state)
+                .with("tier", row.tier())
+                .with("due", row.dueAt())
+                .with("expires", orNull(row.expiresAt()))
+                .with("attempts", row.attempts())
+                .with("crashes", row.crashes())
+                .with("started", row.started())
+                .with("wantsReply", row.wantsReply())
+                .with("failingSince", orNull(row.failingSince()))
+                .with("unknownSince", orNull(row.unknownSince()))
+                .with("died", null)
+                .with("reason", null)
+                .with("error", null);
+    }
+
+    private static Long since(Session session, long time) {
+        return time == 0 ? session.now() : time;
+    }
+
+    private static @Nullable Long orNull(long time) {
+        return time == 0 ? null : time;
+    }
+}

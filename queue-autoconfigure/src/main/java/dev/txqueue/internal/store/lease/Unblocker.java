@@ -1,0 +1,105 @@
+package dev.txqueue.internal.store.lease;
+
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.MessageRow;
+import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.State;
+import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Nudges;
+import dev.txqueue.internal.store.Transitions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a queue's nudges under its lock, and unblocks the next message of each key and the next few of each group. */
+public final class Unblocker {
+
+    private static final long RETRY_LOCKED = Micros.of(Duration.ofMillis(100));
+
+    /** @param blockedHead the first message of the nudge's ordering key if that is blocked, or zero */
+    private record Nudge(long id, long dueAt, @Nullable String group, long blockedHead) {}
+
+    private final Unblocking database;
+    private final Transitions transitions;
+
+    public Unblocker(Unblocking database, Transitions transitions) {
+        this.database = database;
+        this.transitions = transitions;
+    }
+
+    /** Call it in a transaction. */
+    public Leasing.Unblocked unblock(Session session, Leasing.Request request) {
+        String queue = request.queue();
+        if (dueNudges(session, "has-nudge", request).longs().isEmpty()) {
+            return Leasing.Unblocked.NONE;
+        }
+        database.lock(session, queue);
+        List<Nudge> nudges = dueNudges(session, "read-nudges", request)
+                .with("limit", Leasing.MAX_NUDGES)
+                .list(row -> new Nudge(row.getLong(1), row.getLong(2), row.getString(3), row.getLong(4)));
+        if (nudges.isEmpty()) {
+            return Leasing.Unblocked.NONE;
+        }
+        long reached = nudges.get(nudges.size() - 1).dueAt();
+        dueNudges(session, "delete-nudges", request)
+                .with("now", reached)
+                .in("ids", nudges.stream().map(Nudge::id).toList())
+                .update();
+
+        List<Long> heads = new ArrayList<>(nudges.stream()
+                .map(Nudge::blockedHead)
+                .filter(id -> id != 0)
+                .distinct()
+                .toList());
+        List<String> groups = nudges.stream()
+                .flatMap(nudge -> Stream.ofNullable(nudge.group()))
+                .distinct()
+                .toList();
+        if (!groups.isEmpty()) {
+            // The lock's last holder may have had a later clock, and used up a nudge for what has come due since.
+            session.refreshNow();
+            heads.addAll(database.nextInGroups(
+                    session, queue, groups, request.policy().groupConcurrency()));
+        }
+        int unblocked = unblock(session, heads);
+        session.flush();
+        return new Leasing.Unblocked(nudges.size(), reached, unblocked);
+    }
+
+    /** Deletes the nudges of keys and groups that have no message left, so that nothing names them any more. */
+    public void dropIdleNudges(Session session, String queue) {
+        database.lock(session, queue);
+        List<Long> idle = session.sql("idle-nudges").with("queue", queue).longs();
+        session.sql("delete-nudges")
+                .with("queue", queue)
+                .with("from", 0L)
+                .with("now", Long.MAX_VALUE)
+                .in("ids", idle)
+                .update();
+    }
+
+    private static Sql dueNudges(Session session, String statement, Leasing.Request request) {
+        return session.sql(statement)
+                .with("queue", request.queue())
+                .with("from", request.after().get(Position.NUDGES).dueAt())
+                .with("now", session.now());
+    }
+
+    private int unblock(Session session, List<Long> heads) {
+        Map<Long, MessageRow> locked = MessageRows.tryLock(session, heads);
+        List<MessageRow> blocked = locked.values().stream()
+                .filter(row -> row.state() == State.BLOCKED)
+                .toList();
+        transitions.unblock(session, blocked);
+        // An open cancel has locked these, and may yet roll back.
+        MessageRows.busy(session, heads, locked)
+                .values()
+                .forEach(row -> Nudges.add(session, row, session.now() + RETRY_LOCKED));
+        return blocked.size();
+    }
+}
