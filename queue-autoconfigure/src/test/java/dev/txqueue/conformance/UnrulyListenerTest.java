@@ -34,7 +34,7 @@ import org.springframework.transaction.interceptor.TransactionAspectSupport;
 class UnrulyListenerTest {
 
     @Test
-    void oneThatIgnoresItsTimeoutIsFencedOffAndKeepsItsSlot(Cluster cluster) {
+    void oneThatIgnoresItsTimeoutIsFencedOffAndShownInTheLog(Cluster cluster) {
         var release = new Semaphore(0);
         var listener = new Recorder((payload, delivery) -> {
             if (payload.equals("stuck")) {
@@ -53,7 +53,7 @@ class UnrulyListenerTest {
                 assertThat(ThrowableProxyUtil.asString(warning.getThrowableProxy()))
                         .contains("acquireUninterruptibly");
             }));
-            assertThat(listener.awaitOnly(1)).containsExactly("stuck");
+            assertThat(listener.awaitOnly(2)).containsExactly("stuck", "next");
 
             release.release();
             node.awaitDrained("q");

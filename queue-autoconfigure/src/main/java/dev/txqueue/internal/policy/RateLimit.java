@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** At most this many deliveries per period, spread evenly. */
 public record RateLimit(long permits, Duration period) {
 
+    private static final long MAX_BURST_MICROS = 20_000;
+
     private static final Pattern FORM = Pattern.compile("(\\d{1,9})\\s*/\\s*(\\d{0,6})\\s*([a-z]+)");
 
     /** Reads forms such as {@code 100/s}, {@code 5/10m} and {@code 1000 / hour}. */
@@ -38,7 +40,23 @@ public record RateLimit(long permits, Duration period) {
         };
     }
 
+    /** How far leasing may run ahead, so that a fast rate need not be leased a message at a time. */
+    public long burstMicros() {
+        return Math.min(MAX_BURST_MICROS, period.toMillis() * 1000 / 50);
+    }
+
+    /** The permits are spread over more than the period, which leaves room in any period for a burst and for late starts. */
     public double microsPerPermit() {
-        return period.toMillis() * 1000.0 / permits;
+        return (period.toMillis() * 1000.0 + 1.5 * burstMicros()) / permits;
+    }
+
+    /** How many permits can be had now, given the time up to which they have been spent. */
+    public long available(long spent, long now) {
+        return Math.max(0, (long) Math.floor((now + burstMicros() - Math.max(spent, now)) / microsPerPermit()) + 1);
+    }
+
+    /** How long it takes to earn this many permits. */
+    public long cost(int messages) {
+        return (long) Math.ceil(messages * microsPerPermit());
     }
 }

@@ -13,8 +13,6 @@ import java.util.stream.Collectors;
 /** Leasing under the limits that count across nodes. The queue's row is locked, so nodes take turns. */
 public final class Throttle {
 
-    /** How far a rate may run ahead, so that a fast one need not be leased a message at a time. */
-    private static final long BURST = Micros.of(Duration.ofMillis(50));
     /** How soon to ask again whether another node has freed a place. */
     private static final long RECHECK = Micros.of(Duration.ofMillis(200));
     /** How soon to ask again whether a permit has been refunded. */
@@ -40,9 +38,7 @@ public final class Throttle {
         RateLimit rate = policy.rateLimit();
         long spent = policy.isThrottled() ? Math.max(lockSpent(session, request), session.now()) : 0;
         long places = places(session, request);
-        long permits = rate == null
-                ? Long.MAX_VALUE
-                : (long) Math.floor((session.now() + BURST - spent) / rate.microsPerPermit()) + 1;
+        long permits = rate == null ? Long.MAX_VALUE : rate.available(spent, session.now());
         int allowed = (int) Math.max(0, Math.min(request.max(), Math.min(places, permits)));
 
         Leasing.Grant grant = leasing.exchange(session, List.of(), List.of(), List.of(request.limitedTo(allowed)))
@@ -50,26 +46,28 @@ public final class Throttle {
                 .get(0);
         int taken = grant.messages().size();
         if (rate != null && taken > 0) {
-            spent += (long) Math.ceil(taken * rate.microsPerPermit());
+            spent += rate.cost(taken);
             spend(session, request.queue(), spent);
         }
         return new Result(
                 session.now(),
                 grant,
-                taken >= permits ? Math.min(spent - BURST / 2, session.now() + RECHECK_RATE) : 0,
+                rate != null && taken >= permits
+                        ? Math.min(spent - rate.burstMicros() / 2, session.now() + RECHECK_RATE)
+                        : 0,
                 taken >= places ? session.now() + RECHECK : 0);
     }
 
     /** Whether each lease takes a single permit. A faster rate has refilled before a refund could reach it. */
     public static boolean isRefundable(RateLimit rate) {
-        return rate.microsPerPermit() > BURST;
+        return rate.microsPerPermit() > rate.burstMicros();
     }
 
     /** Returns the permit of a message that never started, unless a later lease has taken the next one. */
     public void refund(Session session, String queue, RateLimit rate, long leasedAt) {
-        long permit = (long) Math.ceil(rate.microsPerPermit());
+        long permit = rate.cost(1);
         long spent = lock(session, queue);
-        if (spent <= leasedAt + BURST + permit) {
+        if (spent <= leasedAt + rate.burstMicros() + permit) {
             spend(session, queue, spent - permit);
         }
     }
@@ -93,8 +91,8 @@ public final class Throttle {
     private static long lockSpent(Session session, Leasing.Request request) {
         long spent = lock(session, request.queue());
         RateLimit rate = request.policy().rateLimit();
-        long permit = rate == null ? 0 : (long) Math.ceil(rate.microsPerPermit());
-        long spentAt = spent - permit - 2 * BURST;
+        long permit = rate == null ? 0 : rate.cost(1);
+        long spentAt = spent - permit - (rate == null ? 0 : 2 * rate.burstMicros());
         // The lock's last holder may have read the clock after this transaction did.
         if (rate == null || spentAt <= session.now() || spentAt <= session.refreshNow()) {
             return spent;
