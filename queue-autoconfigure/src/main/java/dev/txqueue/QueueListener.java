@@ -39,4 +39,7 @@ public @interface QueueListener {
 
     /** The time zone of {@link #cron}. The default is UTC, on which all nodes agree. */
     String zone() default "";
+
+    /** Exceptions that no retry can cure, which make a dead letter at once. Subclasses and causes match. */
+    Class<? extends Throwable>[] noRetryFor() default {};
 }

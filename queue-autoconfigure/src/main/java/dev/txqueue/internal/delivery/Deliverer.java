@@ -250,6 +250,7 @@ public final class Deliverer {
                 : OutcomeRules.threw(
                         leased.message(),
                         leased.policy(),
+                        requireNonNull(leased.handler()).noRetryFor(),
                         error,
                         leased.lease().clock().now());
         finish(leased, outcome, error, result);

@@ -33,6 +33,11 @@ public interface Handler {
     @Nullable
     Object invoke(List<Object> bound, List<Delivery> deliveries) throws Throwable;
 
+    /** The exceptions that make a dead letter at once, as a failure or as one of its causes. */
+    default List<Class<? extends Throwable>> noRetryFor() {
+        return List.of();
+    }
+
     /** While this is false, the node leases nothing from the handler's queue. */
     default boolean isAvailable() {
         return true;

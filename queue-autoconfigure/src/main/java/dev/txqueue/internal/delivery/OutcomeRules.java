@@ -12,6 +12,7 @@ import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.policy.QueuePolicy;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
@@ -69,7 +70,12 @@ public final class OutcomeRules {
                 : DeliveryOutcome.RELEASE;
     }
 
-    static DeliveryOutcome threw(StoredMessage message, QueuePolicy policy, Throwable error, long now) {
+    static DeliveryOutcome threw(
+            StoredMessage message,
+            QueuePolicy policy,
+            List<Class<? extends Throwable>> noRetryFor,
+            Throwable error,
+            long now) {
         if (error instanceof UndecodableException) {
             return dead(Reason.UNDECODABLE, Failure.of(error), true, policy);
         }
@@ -81,6 +87,10 @@ public final class OutcomeRules {
             return policy.retry().allows(later.delay(), failingFor(message, now))
                     ? new DeliveryOutcome.Defer(Micros.of(later.delay()), Cause.LISTENER)
                     : dead(Reason.RETRIES_EXHAUSTED, Failure.of(later), false, policy);
+        }
+        if (instruction == null
+                && causes(error).anyMatch(cause -> noRetryFor.stream().anyMatch(type -> type.isInstance(cause)))) {
+            return dead(Reason.REJECTED, Failure.of(error), true, policy);
         }
         return failed(message, policy, Failure.of(error), now);
     }
@@ -109,11 +119,14 @@ public final class OutcomeRules {
 
     /** The exception by which the listener said what it wants, even if a framework has wrapped it. */
     private static @Nullable Throwable instructionIn(Throwable error) {
-        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                .limit(CAUSES_SEARCHED)
+        return causes(error)
                 .filter(cause -> cause instanceof DeadLetterException || cause instanceof RetryLaterException)
                 .findFirst()
                 .orElse(null);
+    }
+
+    private static Stream<Throwable> causes(Throwable error) {
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(CAUSES_SEARCHED);
     }
 
     private static Duration failingFor(StoredMessage message, long now) {

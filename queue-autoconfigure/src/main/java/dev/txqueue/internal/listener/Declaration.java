@@ -7,6 +7,7 @@ import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.schedule.CronSchedule;
 import dev.txqueue.internal.store.DeadLetters;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -30,7 +31,8 @@ record Declaration(
         int batchSize,
         @Nullable CronSchedule schedule,
         boolean isCron,
-        @Nullable String deadLettersOf) {
+        @Nullable String deadLettersOf,
+        List<Class<? extends Throwable>> noRetryFor) {
 
     private static final int MAX_BATCH = 10_000;
 
@@ -48,14 +50,24 @@ record Declaration(
         String cron = resolve.apply(listener.cron()).strip();
         CronSchedule schedule =
                 !isCron || cron.equals("-") ? null : CronSchedule.of(queue, cron, resolve.apply(listener.zone()));
-        return new Declaration(beanName, type, method, queue, topic, listener.batchSize(), schedule, isCron, null);
+        return new Declaration(
+                beanName,
+                type,
+                method,
+                queue,
+                topic,
+                listener.batchSize(),
+                schedule,
+                isCron,
+                null,
+                List.of(listener.noRetryFor()));
     }
 
     static Declaration of(
             String beanName, Class<?> type, Method method, DeadLetterListener listener, UnaryOperator<String> resolve) {
         String queue = Limits.destination("The queue's name", resolve.apply(listener.value()));
         String notices = DeadLetters.noticesOf(queue);
-        return new Declaration(beanName, type, method, notices, notices, 0, null, false, queue);
+        return new Declaration(beanName, type, method, notices, notices, 0, null, false, queue, List.of());
     }
 
     /** Whether that is this method, or one that it overrides or that overrides it. */

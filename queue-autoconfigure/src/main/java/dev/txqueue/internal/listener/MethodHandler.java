@@ -64,6 +64,11 @@ final class MethodHandler implements Handler {
     }
 
     @Override
+    public List<Class<? extends Throwable>> noRetryFor() {
+        return listener.noRetryFor();
+    }
+
+    @Override
     public @Nullable Object bind(Delivery delivery, StoredMessage message) {
         Encoded payload = message.payload();
         return listener.deadLettersOf() == null ? arguments(delivery, payload, null) : bindNotice(delivery, payload);
