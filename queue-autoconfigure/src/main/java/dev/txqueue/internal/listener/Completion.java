@@ -21,14 +21,14 @@ final class Completion {
     private Completion() {}
 
     /** Whether the listener's work may go on after its method has returned. */
-    static boolean isAsynchronous(Declaration listener) {
+    static boolean isAsynchronous(ListenerMethod listener) {
         return hasAsync(listener)
                 || listener.suspends()
                 || AsyncResults.isAwaited(listener.method().getReturnType());
     }
 
     /** Refuses a listener that would be acknowledged before it has finished. */
-    static void check(Declaration listener) {
+    static void check(ListenerMethod listener) {
         if (listener.suspends()
                 && !(KotlinDetector.isKotlinReflectPresent()
                         && ClassUtils.isPresent("kotlinx.coroutines.reactor.MonoKt", null))) {
@@ -58,7 +58,7 @@ final class Completion {
                         && ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null);
     }
 
-    private static boolean hasAsync(Declaration listener) {
+    private static boolean hasAsync(ListenerMethod listener) {
         return AnnotatedElementUtils.hasAnnotation(listener.method(), Async.class)
                 || AnnotatedElementUtils.hasAnnotation(listener.beanType(), Async.class);
     }

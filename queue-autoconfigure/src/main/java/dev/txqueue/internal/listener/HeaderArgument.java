@@ -25,7 +25,7 @@ final class HeaderArgument {
     private final @Nullable String fallback;
     private final boolean required;
 
-    HeaderArgument(Declaration listener, MethodParameter parameter, Header header, StringValueResolver values) {
+    HeaderArgument(ListenerMethod listener, MethodParameter parameter, Header header, StringValueResolver values) {
         String named =
                 header.name().isEmpty() ? parameter.getParameterName() : values.resolveStringValue(header.name());
         if (named == null) {

@@ -25,7 +25,7 @@ final class ListenerBean {
     private final Method method;
     private final boolean suspends;
 
-    ListenerBean(Declaration listener, ConfigurableListableBeanFactory beans) {
+    ListenerBean(ListenerMethod listener, ConfigurableListableBeanFactory beans) {
         String name = listener.beanName();
         String scoped = ScopedProxyUtils.getTargetBeanName(name);
         this.beans = beans;
@@ -73,7 +73,7 @@ final class ListenerBean {
         }
     }
 
-    private static Method invocable(Declaration listener, Object bean) {
+    private static Method invocable(ListenerMethod listener, Object bean) {
         Method method = listener.method();
         if (!Modifier.isStatic(method.getModifiers())) {
             if (AopUtils.isCglibProxy(bean) && !overrides(bean.getClass(), method)) {

@@ -50,7 +50,7 @@ public final class ListenerScanner implements BeanPostProcessor {
     private final EmbeddedValueResolver values;
     private final Map<Class<?>, Set<Method>> methodsByType = new ConcurrentHashMap<>();
     private final Map<String, Class<?>> created = new ConcurrentHashMap<>();
-    private volatile @Nullable List<Declaration> all;
+    private volatile @Nullable List<ListenerMethod> all;
 
     public ListenerScanner(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
@@ -71,16 +71,17 @@ public final class ListenerScanner implements BeanPostProcessor {
     }
 
     /** The listeners that have a topic, as far as they show before the singletons exist. */
-    List<Declaration> subscribers() {
+    List<ListenerMethod> subscribers() {
         return scan(false, name -> beans.getType(name, false), ListenerScanner::subscribes);
     }
 
     /** Every listener, once the singletons exist. From here on, a bean that has another cannot be created. */
-    List<Declaration> all() {
+    List<ListenerMethod> all() {
         for (String name : beans.getSingletonNames()) {
             Optional.ofNullable(beans.getSingleton(name)).ifPresent(bean -> postProcessAfterInitialization(bean, name));
         }
-        List<Declaration> found = scan(true, name -> AutoProxyUtils.determineTargetClass(beans, name), method -> true);
+        List<ListenerMethod> found =
+                scan(true, name -> AutoProxyUtils.determineTargetClass(beans, name), method -> true);
         all = found;
         created.values().forEach(type -> checkListens(type, found));
         return found;
@@ -91,7 +92,7 @@ public final class ListenerScanner implements BeanPostProcessor {
                 bean instanceof DecoratingProxy proxy
                         ? proxy.getDecoratedClass()
                         : AopProxyUtils.ultimateTargetClass(bean));
-        List<Declaration> found = all;
+        List<ListenerMethod> found = all;
         if (found != null) {
             checkListens(type, found);
         } else if (!methodsOf(type).isEmpty()) {
@@ -99,7 +100,7 @@ public final class ListenerScanner implements BeanPostProcessor {
         }
     }
 
-    private void checkListens(Class<?> type, List<Declaration> found) {
+    private void checkListens(Class<?> type, List<ListenerMethod> found) {
         for (Method method : methodsOf(type)) {
             if (found.stream().noneMatch(it -> it.beanType().isAssignableFrom(type) && it.isFor(method))) {
                 throw new TxQueueSetupException(
@@ -110,11 +111,11 @@ public final class ListenerScanner implements BeanPostProcessor {
         }
     }
 
-    private List<Declaration> scan(
+    private List<ListenerMethod> scan(
             boolean beansExist, Function<String, @Nullable Class<?>> declaredType, Predicate<Method> wanted) {
         Set<String> names = new LinkedHashSet<>(List.of(beans.getBeanNamesForType(Object.class, true, beansExist)));
         created.keySet().stream().filter(beans::containsLocalBean).forEach(names::add);
-        List<Declaration> found = new ArrayList<>();
+        List<ListenerMethod> found = new ArrayList<>();
         for (String name : names) {
             Class<?> type = created.containsKey(name) ? created.get(name) : declaredType.apply(name);
             // A scoped proxy's target shows the class, and the proxy takes the calls.
@@ -155,14 +156,14 @@ public final class ListenerScanner implements BeanPostProcessor {
         return listener == null || !listener.topic().isEmpty();
     }
 
-    private Declaration declare(String beanName, Class<?> type, Method method) {
+    private ListenerMethod declare(String beanName, Class<?> type, Method method) {
         QueueListener listener = AnnotatedElementUtils.findMergedAnnotation(method, QueueListener.class);
         DeadLetterListener deadLetters = AnnotatedElementUtils.findMergedAnnotation(method, DeadLetterListener.class);
         try {
             Assert.isTrue(listener == null || deadLetters == null, "@QueueListener and @DeadLetterListener conflict");
             return listener != null
-                    ? Declaration.of(beanName, type, method, listener, this::resolve)
-                    : Declaration.of(beanName, type, method, requireNonNull(deadLetters), this::resolve);
+                    ? ListenerMethod.of(beanName, type, method, listener, this::resolve)
+                    : ListenerMethod.of(beanName, type, method, requireNonNull(deadLetters), this::resolve);
         } catch (IllegalArgumentException e) {
             throw new TxQueueSetupException(
                     "The listener %s cannot work: %s."

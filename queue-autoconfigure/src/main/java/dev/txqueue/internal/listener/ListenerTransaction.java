@@ -29,7 +29,7 @@ final class ListenerTransaction {
 
     /** Null for a listener that is not transactional. It refuses what would split the writes from the ack. */
     static @Nullable TransactionOperations of(
-            Declaration listener, ConfigurableListableBeanFactory beans, DataSource dataSource) {
+            ListenerMethod listener, ConfigurableListableBeanFactory beans, DataSource dataSource) {
         AnnotationTransactionAttributeSource source = new AnnotationTransactionAttributeSource(false);
         source.setEmbeddedValueResolver(new EmbeddedValueResolver(beans));
         TransactionAttribute attribute = source.getTransactionAttribute(listener.method(), listener.beanType());
@@ -43,7 +43,7 @@ final class ListenerTransaction {
         return new GuardedTransaction(template, dataSource);
     }
 
-    private static void check(Declaration listener, TransactionAttribute attribute) {
+    private static void check(ListenerMethod listener, TransactionAttribute attribute) {
         if (attribute.getPropagationBehavior() != TransactionDefinition.PROPAGATION_REQUIRED) {
             throw listener.refused(
                     "has a propagation other than REQUIRED, so its writes and its ack might not commit together",
@@ -68,7 +68,7 @@ final class ListenerTransaction {
     }
 
     private static PlatformTransactionManager manager(
-            Declaration listener,
+            ListenerMethod listener,
             TransactionAttribute attribute,
             ConfigurableListableBeanFactory beans,
             DataSource dataSource) {
@@ -101,7 +101,7 @@ final class ListenerTransaction {
 
     /** The manager that Spring's own interceptor will choose for the method. */
     private static TransactionManager managerOfProxy(
-            Declaration listener, TransactionAttribute attribute, ConfigurableListableBeanFactory beans) {
+            ListenerMethod listener, TransactionAttribute attribute, ConfigurableListableBeanFactory beans) {
         String qualifier = attribute.getQualifier();
         if (StringUtils.hasText(qualifier)) {
             return BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, TransactionManager.class, qualifier);

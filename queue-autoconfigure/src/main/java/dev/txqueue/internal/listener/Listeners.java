@@ -30,7 +30,7 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
     private final Subscriptions subscriptions;
     private final Sending sending;
     private final Codecs codecs;
-    private List<Declaration> declarations = List.of();
+    private List<ListenerMethod> declarations = List.of();
     private List<Endpoint> endpoints = List.of();
 
     public Listeners(
@@ -57,9 +57,9 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
 
     @Override
     public void afterSingletonsInstantiated() {
-        List<Declaration> found = scanner.all();
-        Map<String, List<Declaration>> byQueue =
-                found.stream().collect(Collectors.groupingBy(Declaration::queue, TreeMap::new, Collectors.toList()));
+        List<ListenerMethod> found = scanner.all();
+        Map<String, List<ListenerMethod>> byQueue =
+                found.stream().collect(Collectors.groupingBy(ListenerMethod::queue, TreeMap::new, Collectors.toList()));
         endpoints = byQueue.values().stream().map(this::endpoint).toList();
         subscribe(found);
         shareLimits(byQueue.keySet());
@@ -87,7 +87,7 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
                 .toList();
     }
 
-    private void subscribe(List<Declaration> found) {
+    private void subscribe(List<ListenerMethod> found) {
         List<Subscriptions.Declared> known = subscriptions();
         declarations = found;
         List<Subscriptions.Declared> added =
@@ -110,8 +110,8 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
         side.change(session -> sending.shareLimits(session, limits));
     }
 
-    private Endpoint endpoint(List<Declaration> listeners) {
-        Declaration first = listeners.get(0);
+    private Endpoint endpoint(List<ListenerMethod> listeners) {
+        ListenerMethod first = listeners.get(0);
         List<MethodHandler> methods = listeners.stream().map(handlers::create).toList();
         QueuePolicy policy = first.deadLettersOf() == null
                 ? policies.of(first.queue())

@@ -22,7 +22,7 @@ final class MethodHandler implements Handler {
 
     private static final Logger log = LoggerFactory.getLogger(MethodHandler.class);
 
-    private final Declaration listener;
+    private final ListenerMethod listener;
     private final Signature signature;
     private final @Nullable PayloadReader payloads;
     private final ListenerBean bean;
@@ -30,7 +30,7 @@ final class MethodHandler implements Handler {
     private final LongFunction<Optional<Inspection.Letter>> deadLetters;
 
     MethodHandler(
-            Declaration listener,
+            ListenerMethod listener,
             Signature signature,
             @Nullable PayloadReader payloads,
             ListenerBean bean,
@@ -44,7 +44,7 @@ final class MethodHandler implements Handler {
         this.deadLetters = deadLetters;
     }
 
-    Declaration declaration() {
+    ListenerMethod declaration() {
         return listener;
     }
 

@@ -39,7 +39,7 @@ public final class MethodHandlerFactory {
         this.deadLetters = id -> side.transact(session -> inspection.deadLetter(session, id));
     }
 
-    MethodHandler create(Declaration listener) {
+    MethodHandler create(ListenerMethod listener) {
         Signature signature = new Signature(listener, new EmbeddedValueResolver(beans));
         MethodParameter parameter = signature.payloadParameter();
         PayloadReader payloads = parameter == null

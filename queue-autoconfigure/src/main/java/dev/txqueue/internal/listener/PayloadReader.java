@@ -48,7 +48,7 @@ final class PayloadReader {
     private final Consumer<Object> validation;
 
     PayloadReader(
-            Declaration listener,
+            ListenerMethod listener,
             MethodParameter parameter,
             ResolvableType type,
             Codecs codecs,
@@ -113,7 +113,7 @@ final class PayloadReader {
         return value;
     }
 
-    private void addWithSubtypes(Declaration listener, Class<?> type, JsonMapper mapper, Set<Class<?>> seen) {
+    private void addWithSubtypes(ListenerMethod listener, Class<?> type, JsonMapper mapper, Set<Class<?>> seen) {
         if (!seen.add(type)) {
             return;
         }
@@ -153,7 +153,7 @@ final class PayloadReader {
                 .filter(type::isAssignableFrom);
     }
 
-    private static Consumer<Object> validation(Declaration listener, Parameter parameter, BeanFactory beans) {
+    private static Consumer<Object> validation(ListenerMethod listener, Parameter parameter, BeanFactory beans) {
         Stream<Annotation> onElements = parameter.getAnnotatedType() instanceof AnnotatedParameterizedType generic
                 ? Stream.of(generic.getAnnotatedActualTypeArguments()[0].getAnnotations())
                 : Stream.empty();

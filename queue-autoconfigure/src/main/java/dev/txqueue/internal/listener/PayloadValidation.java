@@ -17,7 +17,7 @@ final class PayloadValidation implements Consumer<Object> {
     private final Validator validator;
     private final Class<?>[] groups;
 
-    PayloadValidation(Declaration listener, BeanFactory beans, Class<?>[] groups) {
+    PayloadValidation(ListenerMethod listener, BeanFactory beans, Class<?>[] groups) {
         try {
             this.validator = beans.getBeanProvider(Validator.class)
                     .getIfUnique(() -> Validation.buildDefaultValidatorFactory().getValidator());

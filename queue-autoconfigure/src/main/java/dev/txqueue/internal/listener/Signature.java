@@ -25,13 +25,13 @@ final class Signature {
             @Nullable Object payload,
             @Nullable DeadLetter letter) {}
 
-    private final Declaration listener;
+    private final ListenerMethod listener;
     private final StringValueResolver values;
     private final List<Function<Bound, @Nullable Object>> arguments = new ArrayList<>();
     private @Nullable MethodParameter payload;
     private @Nullable ResolvableType payloadType;
 
-    Signature(Declaration listener, StringValueResolver values) {
+    Signature(ListenerMethod listener, StringValueResolver values) {
         this.listener = listener;
         this.values = values;
         Method method = listener.method();

@@ -21,16 +21,16 @@ import org.springframework.transaction.support.TransactionOperations;
  */
 final class TransactionAdvice implements HandlerTransaction, MethodInterceptor {
 
-    private final Declaration listener;
+    private final ListenerMethod listener;
     private final TransactionOperations transaction;
     private final ThreadLocal<@Nullable Boundary> delivering = new ThreadLocal<>();
 
-    private TransactionAdvice(Declaration listener, TransactionOperations transaction) {
+    private TransactionAdvice(ListenerMethod listener, TransactionOperations transaction) {
         this.listener = listener;
         this.transaction = transaction;
     }
 
-    static HandlerTransaction place(Declaration listener, ListenerBean bean, TransactionOperations transaction) {
+    static HandlerTransaction place(ListenerMethod listener, ListenerBean bean, TransactionOperations transaction) {
         if (!AopUtils.isAopProxy(bean.target())
                 || Modifier.isStatic(listener.method().getModifiers())) {
             return (call, boundary) -> boundary.around(transaction, call);

@@ -22,7 +22,7 @@ import org.springframework.util.ClassUtils;
  * @param queue the queue that it leases from; for a dead-letter listener, that of the notices
  * @param deadLettersOf the queue whose dead letters it hears of, if it does
  */
-record Declaration(
+record ListenerMethod(
         String beanName,
         Class<?> beanType,
         Method method,
@@ -36,7 +36,7 @@ record Declaration(
 
     private static final int MAX_BATCH = 10_000;
 
-    static Declaration of(
+    static ListenerMethod of(
             String beanName, Class<?> type, Method method, QueueListener listener, UnaryOperator<String> resolve) {
         String queue = Limits.destination("The queue's name", resolve.apply(listener.value()));
         String topic = listener.topic().isEmpty() ? null : Limits.destination("topic", resolve.apply(listener.topic()));
@@ -50,7 +50,7 @@ record Declaration(
         String cron = resolve.apply(listener.cron()).strip();
         CronSchedule schedule =
                 !isCron || cron.equals("-") ? null : CronSchedule.of(queue, cron, resolve.apply(listener.zone()));
-        return new Declaration(
+        return new ListenerMethod(
                 beanName,
                 type,
                 method,
@@ -63,11 +63,11 @@ record Declaration(
                 List.of(listener.noRetryFor()));
     }
 
-    static Declaration of(
+    static ListenerMethod of(
             String beanName, Class<?> type, Method method, DeadLetterListener listener, UnaryOperator<String> resolve) {
         String queue = Limits.destination("The queue's name", resolve.apply(listener.value()));
         String notices = DeadLetters.noticesOf(queue);
-        return new Declaration(beanName, type, method, notices, notices, 0, null, false, queue, List.of());
+        return new ListenerMethod(beanName, type, method, notices, notices, 0, null, false, queue, List.of());
     }
 
     /** Whether that is this method, or one that it overrides or that overrides it. */
