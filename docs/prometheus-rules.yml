@@ -55,7 +55,7 @@ groups:
           summary: "{{ $labels.queue }} has been paused for four hours"
 
       - alert: TxQueueNeedsAttention
-        expr: max by (kind) (txqueue_findings{kind=~"connection_limit|stalled_relay|stalled_inbox|no_listener|held_key|abandoned_subscription|old_transaction"}) > 0
+        expr: max by (kind) (txqueue_findings{kind=~"connection_limit|stalled_relay|stalled_inbox|abandoned_delivery|no_listener|held_key|abandoned_subscription|old_transaction"}) > 0
         for: 10m
         labels: { severity: warning }
         annotations:

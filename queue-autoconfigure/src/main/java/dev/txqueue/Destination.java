@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 
 /** A queue or topic with send options. It is immutable, so it can be kept and shared between threads. */
 public interface Destination {
@@ -28,6 +29,19 @@ public interface Destination {
     /** Keeps only one of the messages sent to a queue with this key inside its {@code dedup-window}. */
     Destination dedupKey(String key);
 
+    /** The same as {@link #debounce(String, Duration, Duration)}, with a longest wait of ten times the quiet period. */
+    default Destination debounce(String key, Duration quiet) {
+        Duration longestWait = Limits.duration("The quiet period", quiet).multipliedBy(10);
+        return debounce(
+                key, quiet, longestWait.compareTo(Limits.LONGEST_DURATION) > 0 ? Limits.LONGEST_DURATION : longestWait);
+    }
+
+    /**
+     * Of the waiting messages with this key in a queue, runs only the latest: once none has been sent for the quiet period,
+     * or the first has waited for the longest wait. They run one at a time. Conflicts with the other keys and with a delay.
+     */
+    Destination debounce(String key, Duration quiet, Duration longestWait);
+
     Destination header(String name, String value);
 
     /** For a topic, the result is that of the first copy kept, and a duplicate only if every copy was one. */
@@ -35,6 +49,13 @@ public interface Destination {
 
     /** Sends all or none, in bulk. The results are in the order of the payloads. */
     List<SendResult> sendAll(List<?> payloads);
+
+    /**
+     * Sends all or none, each with options of its own, as a loop of sends in one transaction would.
+     *
+     * @param options is given this destination and a payload, and returns the destination for that payload
+     */
+    <T> List<SendResult> sendAll(List<T> payloads, BiFunction<Destination, ? super T, Destination> options);
 
     /**
      * Sends to a queue and waits for what its listener returns. The future fails with a

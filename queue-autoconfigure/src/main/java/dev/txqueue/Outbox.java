@@ -25,6 +25,6 @@ public interface Outbox {
     /** A topic to publish to with options. */
     Destination topic(String name);
 
-    /** Cancels the waiting message with this dedup key, in the caller's transaction, and frees the key. */
+    /** Cancels what waits with this dedup or debounce key, in the caller's transaction. The key is free afterwards. */
     CancelResult cancel(String queue, String dedupKey);
 }

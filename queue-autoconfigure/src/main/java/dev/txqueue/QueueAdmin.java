@@ -69,6 +69,21 @@ public interface QueueAdmin {
 
     void resume(String queue);
 
+    /** Holds back one group on every node until {@link #resumeGroup}. Its running deliveries finish. */
+    void pauseGroup(String queue, String group);
+
+    void pauseGroup(String queue, String group, Duration duration);
+
+    void resumeGroup(String queue, String group);
+
+    /**
+     * The queue's groups that are paused or out of permits, by name.
+     *
+     * @param after null, or the last group of the page before
+     * @param limit up to {@link MessagePage#LONGEST}
+     */
+    List<LimitedGroup> limitedGroups(String queue, @Nullable String after, int limit);
+
     List<Subscription> subscriptions();
 
     /** Removes a subscription. A node that declares it creates it again when it starts. */

@@ -23,6 +23,7 @@ import org.springframework.util.StringUtils;
  * @param groupConcurrency Most messages of one group leased at once, across all nodes.
  * @param clusterConcurrency Most messages leased at once, across all nodes. By default there is no limit.
  * @param rateLimit Most messages leased in a period, across all nodes, such as 100/s or 5/10m. By default unlimited.
+ * @param groupRateLimit The same for each group of the queue by itself. By default unlimited.
  * @param historyRetention How long acknowledged messages are kept. By default they are not.
  * @param deadLetterHoldsKey Whether a dead letter holds back the later messages of its ordering key.
  */
@@ -36,6 +37,7 @@ public record QueueProperties(
         @Nullable Integer groupConcurrency,
         @Nullable Integer clusterConcurrency,
         @Nullable String rateLimit,
+        @Nullable String groupRateLimit,
         @Nullable Duration historyRetention,
         @Nullable Boolean deadLetterHoldsKey) {
 
@@ -47,6 +49,7 @@ public record QueueProperties(
             new RetryPolicy(20, Duration.ofSeconds(1), 2, Duration.ofHours(1), 0.2, null),
             Duration.ofHours(24),
             8,
+            null,
             null,
             null,
             Duration.ZERO,
@@ -70,6 +73,9 @@ public record QueueProperties(
                 requireNonNullElse(groupConcurrency, base.groupConcurrency()),
                 clusterConcurrency != null ? clusterConcurrency : base.clusterConcurrency(),
                 StringUtils.hasText(rateLimit) ? rate(prefix + ".rate-limit", rateLimit) : base.rateLimit(),
+                StringUtils.hasText(groupRateLimit)
+                        ? rate(prefix + ".group-rate-limit", groupRateLimit)
+                        : base.groupRateLimit(),
                 requireNonNullElse(historyRetention, base.historyRetention()),
                 requireNonNullElse(deadLetterHoldsKey, base.deadLetterHoldsKey()));
     }

@@ -20,6 +20,8 @@ import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.Purges;
 import dev.txqueue.internal.store.dialect.Dialect;
+import dev.txqueue.internal.store.lease.Debouncer;
+import dev.txqueue.internal.store.lease.GroupLimits;
 import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
@@ -43,6 +45,7 @@ public record Store(
         Sender sender,
         Leasing leasing,
         Unblocker unblocker,
+        GroupLimits groupLimits,
         Throttle throttle,
         Leases leases,
         Settler settler,
@@ -89,7 +92,9 @@ public record Store(
         transitions.addListener(new Replies());
         Cancellations cancellations = new Cancellations(sending, transitions, counter);
         DeadLetters deadLetters = new DeadLetters(sender, transitions);
-        Unblocker unblocker = new Unblocker(dialect.unblocking(), transitions);
+        GroupLimits groupLimits = new GroupLimits(dialect.unblocking(), transitions);
+        Unblocker unblocker = new Unblocker(
+                dialect.unblocking(), transitions, groupLimits, new Debouncer(transitions, cancellations));
         Leasing leasing = dialect.leasing(node, unblocker);
         return new Store(
                 node,
@@ -101,7 +106,8 @@ public record Store(
                 sender,
                 leasing,
                 unblocker,
-                new Throttle(leasing),
+                groupLimits,
+                new Throttle(leasing, groupLimits),
                 new Leases(node, journal, transitions),
                 new Settler(node, leasing, transitions, journal, deadLetters, counter, hooks == null),
                 transitions,

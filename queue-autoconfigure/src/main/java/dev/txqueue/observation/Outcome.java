@@ -14,6 +14,8 @@ public enum Outcome {
     DEAD,
     EXPIRED,
     CANCELLED,
+    /** A later message with its debounce key runs instead. */
+    REPLACED,
     LEASE_LOST;
 
     public String tag() {

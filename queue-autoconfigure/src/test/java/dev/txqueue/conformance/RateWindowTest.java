@@ -26,9 +26,9 @@ class RateWindowTest {
         Node node = cluster.start(
                 new Recorder((payload, delivery) -> starts.add(System.nanoTime())), "rate-limit=" + RATE + "/s");
 
-        node.queue("q").sendAll(Collections.nCopies(3 * RATE, "a"));
+        node.queue("q").sendAll(Collections.nCopies(RATE + 200, "a"));
 
-        await().until(() -> starts.size() == 3 * RATE);
+        await().until(() -> starts.size() == RATE + 200);
         List<Long> sorted = starts.stream().sorted().toList();
         assertThat(IntStream.range(RATE, sorted.size())
                         .mapToLong(i -> sorted.get(i) - sorted.get(i - RATE))

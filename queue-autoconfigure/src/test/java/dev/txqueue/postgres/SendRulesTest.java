@@ -71,6 +71,23 @@ class SendRulesTest {
                         "ordering_key => 'k', group_key => 'g'",
                         to -> to.orderingKey("k").group("g")),
                 option(ACCEPTED, "ordering_key => repeat(' ', 512)", to -> to.orderingKey(" ".repeat(512))),
+                option(ACCEPTED, "debounce_key => 'k', quiet => '0'", to -> to.debounce("k", Duration.ZERO)),
+                option(
+                        "quiet period must be",
+                        "debounce_key => 'k', quiet => '-1s'",
+                        to -> to.debounce("k", Duration.ofSeconds(-1))),
+                option(
+                        "shorter than the quiet",
+                        "debounce_key => 'k', quiet => '1s', longest_wait => '0'",
+                        to -> to.debounce("k", Duration.ofSeconds(1), Duration.ZERO)),
+                option(
+                        "debounce conflicts",
+                        "debounce_key => 'k', quiet => '0', dedup_key => 'd'",
+                        to -> to.dedupKey("d").debounce("k", Duration.ZERO)),
+                option(
+                        "debounce conflicts",
+                        "debounce_key => 'k', quiet => '0', delay => '1s'",
+                        to -> to.debounce("k", Duration.ZERO).delay(Duration.ofSeconds(1))),
                 option("empty", "group_key => ''", to -> to.group("")),
                 option("512 characters", "dedup_key => repeat('k', 513)", to -> to.dedupKey("k".repeat(513))),
                 option("white space", "headers => '{\"h \": \"v\"}'", to -> to.header("h ", "v")),

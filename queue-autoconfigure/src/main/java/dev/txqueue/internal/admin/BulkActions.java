@@ -69,7 +69,7 @@ final class BulkActions {
         Set<String> queues = new TreeSet<>();
         long erased = inBatches(MessageScan.forDeletion(filter), batch -> {
             batch.stream()
-                    .filter(it -> it.orderingKey() != null || it.group() != null)
+                    .filter(it -> it.orderingKey() != null || it.group() != null || it.dedupKey() != null)
                     .forEach(it -> queues.add(it.queue()));
             return erase(batch, filter.states());
         });

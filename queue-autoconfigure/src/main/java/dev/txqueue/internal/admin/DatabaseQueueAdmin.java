@@ -4,6 +4,7 @@ import dev.txqueue.CancelResult;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.DeadLetterGroups;
 import dev.txqueue.HeldKey;
+import dev.txqueue.LimitedGroup;
 import dev.txqueue.Limits;
 import dev.txqueue.MessageDetails;
 import dev.txqueue.MessageFilter;
@@ -35,6 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -180,6 +182,40 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     }
 
     @Override
+    public void pauseGroup(String queue, String group) {
+        pauseGroupUntil(queue, group, now -> Long.MAX_VALUE);
+    }
+
+    @Override
+    public void pauseGroup(String queue, String group, Duration duration) {
+        long micros = Micros.of(Limits.positiveDuration("duration", duration));
+        pauseGroupUntil(queue, group, now -> now + micros);
+    }
+
+    @Override
+    public void resumeGroup(String queue, String group) {
+        pauseGroupUntil(queue, group, now -> 0);
+    }
+
+    @Override
+    public List<LimitedGroup> limitedGroups(String queue, @Nullable String after, int limit) {
+        checkQueue(queue);
+        checkLimit(limit, MessagePage.LONGEST);
+        String from = after == null ? "" : Limits.key("after", after);
+        return sessions.transact(session -> store.groupLimits().list(session, queue, from, limit).stream()
+                .map(it -> {
+                    boolean paused = it.pausedUntil() > session.now();
+                    return new LimitedGroup(
+                            queue,
+                            it.group(),
+                            paused,
+                            paused && it.pausedUntil() != Long.MAX_VALUE ? Micros.toInstant(it.pausedUntil()) : null,
+                            it.rateSpent() > session.now() ? Micros.toInstant(it.rateSpent()) : null);
+                })
+                .toList());
+    }
+
+    @Override
     public List<Subscription> subscriptions() {
         return sessions.call(store.subscriptions()::list);
     }
@@ -217,6 +253,14 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     public List<Throughput> throughput(String queue, Duration window) {
         checkQueue(queue);
         return series(queue, window);
+    }
+
+    private void pauseGroupUntil(String queue, String group, LongUnaryOperator fromNow) {
+        checkQueue(queue);
+        Limits.key("group", group);
+        sessions.change(
+                session -> store.groupLimits().pauseUntil(session, queue, group, fromNow.applyAsLong(session.now())));
+        sampler.outdate();
     }
 
     private List<Throughput> series(String queue, Duration window) {

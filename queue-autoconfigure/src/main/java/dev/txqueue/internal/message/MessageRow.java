@@ -29,6 +29,7 @@ public class MessageRow {
     private final @Nullable String orderingKey;
     private final @Nullable String group;
     private final @Nullable String dedupKey;
+    private final long debounceBy;
     private final @Nullable String watcher;
     private final @Nullable String deadReason;
 
@@ -56,6 +57,7 @@ public class MessageRow {
         orderingKey = row.getString(++column);
         group = row.getString(++column);
         dedupKey = row.getString(++column);
+        debounceBy = row.getLong(++column);
         watcher = row.getString(++column);
         deadReason = row.getString(++column);
     }
@@ -135,6 +137,19 @@ public class MessageRow {
         return dedupKey;
     }
 
+    /** Set if {@link #dedupKey} is a debounce key: when the longest wait is over. */
+    public long debounceBy() {
+        return debounceBy;
+    }
+
+    public boolean isDebounced() {
+        return debounceBy != 0;
+    }
+
+    public Lane lane() {
+        return new Lane(queue, orderingKey, group, isDebounced() ? dedupKey : null);
+    }
+
     /** See {@link SendOptions#watcher}. */
     public @Nullable String watcher() {
         return watcher;
@@ -171,7 +186,7 @@ public class MessageRow {
 
     /** Whether it takes turns with other messages, so that its end may unblock one. */
     public boolean takesTurns() {
-        return orderingKey != null || group != null;
+        return orderingKey != null || group != null || isDebounced();
     }
 
     public int tier() {

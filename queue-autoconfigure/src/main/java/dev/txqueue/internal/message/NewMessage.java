@@ -19,6 +19,10 @@ public record NewMessage(String destination, boolean toTopic, SendOptions option
         return toTopic ? null : options.dedupKey();
     }
 
+    public Lane lane() {
+        return new Lane(destination, options.orderingKey(), options.group(), options.debounceKey());
+    }
+
     public int initialState() {
         return toTopic ? State.DEAD : options.startsBlocked() ? State.BLOCKED : State.WAITING;
     }

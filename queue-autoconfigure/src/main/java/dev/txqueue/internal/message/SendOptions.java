@@ -25,13 +25,16 @@ public final class SendOptions implements Cloneable {
     private @Nullable String group;
     private @Nullable String dedupKey;
     private @Nullable String lookupKey;
+    private @Nullable Debounce debounce;
     private boolean atMostOnce;
     private boolean wantsReply;
     private @Nullable String watcher;
 
+    private record Debounce(String key, Duration quiet, Duration longestWait) {}
+
     private SendOptions() {}
 
-    /** Those of a stored message that say how it runs, without its times and its dedup key. */
+    /** Those of a stored message that say how it runs, without its times and its dedup or debounce key. */
     public static SendOptions of(MessageRow message) {
         return NONE.with(it -> {
             it.priority = message.priority();
@@ -72,6 +75,15 @@ public final class SendOptions implements Cloneable {
 
     public SendOptions dedupKey(String key) {
         return with(it -> it.dedupKey = Limits.key("dedupKey", key));
+    }
+
+    public SendOptions debounce(String key, Duration quiet, Duration longestWait) {
+        Debounce checked = new Debounce(
+                Limits.key("The debounce key", key),
+                Limits.duration("The quiet period", quiet),
+                Limits.duration("The longest wait", longestWait));
+        Assert.isTrue(longestWait.compareTo(quiet) >= 0, "The longest wait must not be shorter than the quiet period");
+        return with(it -> it.debounce = checked);
     }
 
     /** A key by which the message is found, as by a dedup key, but which any number of messages may have. */
@@ -120,14 +132,22 @@ public final class SendOptions implements Cloneable {
         return dedupKey;
     }
 
+    public @Nullable String debounceKey() {
+        return debounce == null ? null : debounce.key();
+    }
+
+    public @Nullable Duration longestWait() {
+        return debounce == null ? null : debounce.longestWait();
+    }
+
     /** When a message sent at this time is due, which may be in the past. */
     public long dueAt(long now) {
-        return at != null ? Micros.of(at) : delay != null ? now + Micros.of(delay) : now;
+        return at != null ? Micros.of(at) : now + delayMicros();
     }
 
     /** Whether the message must wait for its turn. */
     public boolean startsBlocked() {
-        return orderingKey != null || group != null;
+        return orderingKey != null || group != null || debounce != null;
     }
 
     /** When a poller first has something to do about a message sent at this time. */
@@ -138,12 +158,13 @@ public final class SendOptions implements Cloneable {
     /** Gives the options to a statement that inserts a message. */
     Sql bindTo(Sql insert) {
         return insert.with("at", at == null ? null : Micros.of(at))
-                .with("delay", delay == null ? null : Micros.of(delay))
+                .with("delay", delayMicros() == 0 ? null : delayMicros())
+                .with("longestWait", debounce == null ? null : Micros.of(debounce.longestWait()))
                 .with("ttl", ttl == null ? null : Micros.of(ttl))
                 .with("priority", Priorities.stored(priority))
                 .with("orderingKey", orderingKey)
                 .with("group", group)
-                .with("key", dedupKey != null ? dedupKey : lookupKey)
+                .with("key", dedupKey != null ? dedupKey : debounce != null ? debounce.key() : lookupKey)
                 .with("atMostOnce", atMostOnce)
                 .with("wantsReply", wantsReply)
                 .with("watcher", watcher);
@@ -155,7 +176,17 @@ public final class SendOptions implements Cloneable {
         Assert.isTrue(copy.delay == null || copy.at == null, "delay and at conflict: set one of them");
         Assert.isTrue(
                 copy.orderingKey == null || copy.group == null, "orderingKey and group conflict: set one of them");
+        Assert.isTrue(
+                copy.debounce == null || (copy.orderingKey == null && copy.group == null && copy.dedupKey == null),
+                "debounce conflicts with orderingKey, group and dedupKey: set one key");
+        Assert.isTrue(
+                copy.debounce == null || (copy.delay == null && copy.at == null),
+                "debounce conflicts with delay and at: its quiet period is its delay");
         return copy;
+    }
+
+    private long delayMicros() {
+        return delay != null ? Micros.of(delay) : debounce != null ? Micros.of(debounce.quiet()) : 0;
     }
 
     private SendOptions copy() {

@@ -18,12 +18,13 @@ public record QueuePolicy(
         int groupConcurrency,
         @Nullable Integer clusterConcurrency,
         @Nullable RateLimit rateLimit,
+        @Nullable RateLimit groupRateLimit,
         Duration historyRetention,
         boolean deadLetterHoldsKey) {
 
     /** Whether leasing has to be agreed with the other nodes. */
     public boolean isThrottled() {
-        return clusterConcurrency != null || rateLimit != null;
+        return clusterConcurrency != null || rateLimit != null || groupRateLimit != null;
     }
 
     /** The same, with no limit on how long a delivery runs. */
@@ -38,6 +39,7 @@ public record QueuePolicy(
                 groupConcurrency,
                 clusterConcurrency,
                 rateLimit,
+                groupRateLimit,
                 historyRetention,
                 deadLetterHoldsKey);
     }
@@ -52,6 +54,7 @@ public record QueuePolicy(
                 retry,
                 dedupWindow,
                 groupConcurrency,
+                null,
                 null,
                 null,
                 historyRetention,

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.springframework.util.Assert;
 
@@ -65,6 +66,11 @@ public record DefaultDestination(
     }
 
     @Override
+    public Destination debounce(String key, Duration quiet, Duration longestWait) {
+        return with(options.debounce(key, quiet, longestWait));
+    }
+
+    @Override
     public Destination header(String header, String value) {
         return new DefaultDestination(dispatcher, name, isTopic, options, Headers.with(headers, header, value));
     }
@@ -81,14 +87,34 @@ public record DefaultDestination(
         Assert.notNull(payloads, "The list of payloads must not be null");
         Assert.isTrue(
                 options.dedupKey() == null || payloads.size() <= 1,
-                "dedupKey and sendAll conflict: all but the first message would be duplicates. Send each with its own key");
+                "dedupKey and sendAll conflict: all but the first message would be duplicates. Give each its own key");
         return dispatcher.send(name, payloads.size(), () -> payloads.stream().map(payload -> new Draft(this, payload)));
+    }
+
+    @Override
+    public <T> List<SendResult> sendAll(List<T> payloads, BiFunction<Destination, ? super T, Destination> optionsOf) {
+        Assert.notNull(payloads, "The list of payloads must not be null");
+        Assert.notNull(optionsOf, "The function for options must not be null");
+        return dispatcher.send(
+                name,
+                payloads.size(),
+                () -> payloads.stream().map(payload -> {
+                    Assert.notNull(payload, "The payload must not be null");
+                    if (optionsOf.apply(this, payload) instanceof DefaultDestination own
+                            && own.dispatcher.equals(dispatcher)) {
+                        return new Draft(own, payload);
+                    }
+                    throw new IllegalArgumentException(
+                            "The function for options must return a destination of this outbox");
+                }));
     }
 
     @Override
     public <T> CompletableFuture<T> request(Object payload, Class<T> replyType, Duration timeout) {
         Assert.notNull(replyType, "The reply type must not be null");
         Assert.isTrue(!isTopic, "request and topic conflict: only a queue has one listener to answer");
+        Assert.isTrue(
+                options.debounceKey() == null, "request and debounce conflict: a replaced message would get no reply");
         Assert.isTrue(options.dedupKey() == null, "request and dedupKey conflict: a duplicate would get no reply");
         Assert.isTrue(
                 options.delay() == null && options.at() == null && options.ttl() == null,

@@ -90,7 +90,8 @@ public final class Cancellations {
         end(session, MessageRows.peek(session, ids).values(), Outcome.EXPIRED);
     }
 
-    private void end(Session session, Collection<MessageRow> rows, Outcome outcome) {
+    /** Deletes and counts waiting messages that the caller has locked. */
+    public void end(Session session, Collection<MessageRow> rows, Outcome outcome) {
         transitions.delete(session, rows, outcome);
         session.afterCommit(() -> rows.forEach(row -> counter.handled(row.queue(), outcome)));
     }

@@ -15,6 +15,7 @@ import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.observation.Outcome;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +105,12 @@ public final class DeadLetters {
             return false;
         }
         SendOptions options = SendOptions.of(row).at(Micros.toInstant(row.dueAt()));
-        options = row.dedupKey() == null ? options : options.dedupKey(row.dedupKey());
+        String key = row.dedupKey();
+        if (key != null) {
+            options = row.isDebounced()
+                    ? SendOptions.of(row).debounce(key, Duration.ZERO, Duration.ZERO)
+                    : options.dedupKey(key);
+        }
         Content content = MessageRows.read(session, List.of(row.id())).get(0).content();
         sender.send(session, List.of(new NewMessage(row.queue(), true, options, content)));
         transitions.delete(session, List.of(row), Outcome.CANCELLED);

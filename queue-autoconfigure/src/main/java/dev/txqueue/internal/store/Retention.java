@@ -2,6 +2,7 @@ package dev.txqueue.internal.store;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.Lane;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -21,7 +22,7 @@ public final class Retention {
         return session.sql("has-old-rows").single(row -> row.getInt(1) == 1);
     }
 
-    /** Deletes one batch each of history, discarded letters, dedup keys and replies. Returns whether more may be left. */
+    /** Deletes one batch each of history, discarded letters, dedup keys, replies and groups' limits. Returns whether more may be left. */
     public boolean trim(Session session) {
         List<Long> history = old(session, "old-history").longs();
         journal.deleteHistory(session, history);
@@ -35,7 +36,13 @@ public final class Retention {
 
         List<Long> replies = old(session, "old-replies").longs();
         Replies.delete(session, replies);
-        return Stream.of(history, letters, keys, replies).anyMatch(batch -> batch.size() == BATCH);
+        List<Lane> groups = old(session, "old-groups").list(row -> Lane.ofGroup(row.getString(1), row.getString(2)));
+        groups.forEach(lane -> session.sql("delete-group")
+                .with("queue", lane.queue())
+                .with("group", lane.group())
+                .with("now", session.now())
+                .later());
+        return Stream.of(history, letters, keys, replies, groups).anyMatch(batch -> batch.size() == BATCH);
     }
 
     private static Sql old(Session session, String statement) {

@@ -46,6 +46,19 @@ public final class Transitions {
                 .update();
     }
 
+    /** Waiting to blocked, because its group has been paused. */
+    public void block(Session session, MessageRow row) {
+        change(session, row, State.BLOCKED).later();
+    }
+
+    /** Gives the latest message of a debounce key the times of those that it replaces, and lets it start or not. */
+    public void debounce(Session session, MessageRow row, long dueAt, long debounceBy, boolean mayStart) {
+        change(session, row, mayStart ? State.WAITING : State.BLOCKED)
+                .with("due", dueAt)
+                .with("debounceBy", debounceBy)
+                .later();
+    }
+
     /** Running to waiting, in its old place. */
     public void release(Session session, MessageRow row, boolean started) {
         requeue(session, row, row.dueAt(), started).later();
@@ -134,7 +147,7 @@ public final class Transitions {
         session.wake(row.queue(), session.now());
     }
 
-    /** Any state to gone, without an ack: cancelled, expired, or discarded if it is dead. */
+    /** Any state to gone, without an ack: cancelled, expired, replaced, or discarded if it is dead. */
     public void delete(Session session, Collection<MessageRow> rows, Outcome outcome) {
         deleteKeepingJournal(session, rows, outcome);
         journal.erase(
@@ -161,15 +174,17 @@ public final class Transitions {
         }
     }
 
-    /** A message stays the head of its ordering key while it waits, but gives up its place in a group. */
+    /** A message stays the head of its ordering key while it waits. In a group, or debounced, it needs another turn. */
     private static Sql requeue(Session session, MessageRow row, long dueAt, boolean started) {
-        boolean leavesGroup = row.group() != null && dueAt > session.now();
-        if (leavesGroup) {
+        boolean needsTurn = row.takesTurns() && row.orderingKey() == null;
+        if (needsTurn) {
             Nudges.add(session, row, session.now());
-            Nudges.add(session, row, dueAt);
+            if (dueAt > session.now()) {
+                Nudges.add(session, row, dueAt);
+            }
         }
         session.wake(row.queue(), dueAt);
-        return change(session, row, leavesGroup ? State.BLOCKED : State.WAITING)
+        return change(session, row, needsTurn ? State.BLOCKED : State.WAITING)
                 .with("due", dueAt)
                 .with("started", row.started() || started);
     }
@@ -182,6 +197,7 @@ public final class Transitions {
                 .with("tier", row.tier())
                 .with("due", row.dueAt())
                 .with("expires", orNull(row.expiresAt()))
+                .with("debounceBy", orNull(row.debounceBy()))
                 .with("attempts", row.attempts())
                 .with("crashes", row.crashes())
                 .with("started", row.started())

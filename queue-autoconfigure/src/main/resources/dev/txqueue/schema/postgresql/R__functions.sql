@@ -90,7 +90,7 @@ CREATE OR REPLACE FUNCTION insert_messages(
     p_at bigint[] DEFAULT NULL, p_delay bigint[] DEFAULT NULL, p_ttl bigint[] DEFAULT NULL,
     p_ordering_key text[] DEFAULT NULL, p_group text[] DEFAULT NULL, p_key text[] DEFAULT NULL,
     p_dedup_window bigint[] DEFAULT NULL, p_at_most_once boolean[] DEFAULT NULL, p_wants_reply boolean[] DEFAULT NULL,
-    p_watcher text[] DEFAULT NULL)
+    p_watcher text[] DEFAULT NULL, p_longest_wait bigint[] DEFAULT NULL)
 RETURNS TABLE (id bigint, duplicate boolean)
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 #variable_conflict use_column
@@ -104,20 +104,20 @@ BEGIN
     WITH stored AS (
         INSERT INTO message (id, enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, wants_reply, queue,
                              type, source_type, codec, ordering_key, group_key, dedup_key, watcher, headers, payload,
-                             died_at, dead_reason)
+                             debounce_by, died_at, dead_reason)
         SELECT id, p_now, greatest(at, p_now + delay, p_now), coalesce(at, p_now + delay, p_now) + ttl, state, priority, priority,
                at_most_once IS TRUE, wants_reply IS TRUE, queue, type, source_type, coalesce(codec, 'json'), ordering_key,
-               group_key, key, watcher, headers, payload,
+               group_key, key, watcher, headers, payload, p_now + longest_wait,
                CASE WHEN state = 4 THEN p_now END, CASE WHEN state = 4 THEN 'NO_SUBSCRIBER' END
         FROM unnest(v_ids, v_holders, p_queue, p_state, p_priority, p_payload, p_codec, p_type, p_source_type, p_headers,
-                    p_at, p_delay, p_ttl, p_ordering_key, p_group, p_key, p_at_most_once, p_wants_reply, p_watcher)
+                    p_at, p_delay, p_ttl, p_ordering_key, p_group, p_key, p_at_most_once, p_wants_reply, p_watcher, p_longest_wait)
              AS m (id, holder, queue, state, priority, payload, codec, type, source_type, headers,
-                   at, delay, ttl, ordering_key, group_key, key, at_most_once, wants_reply, watcher)
+                   at, delay, ttl, ordering_key, group_key, key, at_most_once, wants_reply, watcher, longest_wait)
         WHERE holder = id
-        RETURNING state, due_at, queue, ordering_key, group_key
+        RETURNING state, due_at, queue, ordering_key, group_key, CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
     )
-    INSERT INTO nudge (due_at, queue, ordering_key, group_key)
-    SELECT DISTINCT CASE WHEN group_key IS NULL THEN p_now ELSE due_at END, queue, ordering_key, group_key
+    INSERT INTO nudge (due_at, queue, ordering_key, group_key, debounce_key)
+    SELECT DISTINCT CASE WHEN group_key IS NULL THEN p_now ELSE due_at END, queue, ordering_key, group_key, debounce_key
     FROM stored WHERE state = 3;
     RETURN QUERY SELECT holder, holder <> id FROM unnest(v_ids, v_holders) AS m (id, holder);
 END $$;
@@ -135,8 +135,9 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT p_what || CASE
         WHEN p_value = '' THEN ' must not be empty'
         WHEN length(p_value) > p_limit THEN ' is longer than the limit of ' || p_limit || ' characters'
-        WHEN p_is_name AND p_value ~ '^\s|\s$' THEN ' must not start or end with white space'
-        WHEN p_is_name AND p_value ~ '[\x01-\x1f\x7f-\x9f]' THEN ' must not contain control characters'
+        WHEN p_is_name AND left(p_value, 1) || right(p_value, 1) ~ E'[\\t-\\r\\x1c-\\x20\\u1680\\u2000-\\u2006\\u2008-\\u200a\\u2028\\u2029\\u205f\\u3000]'
+            THEN ' must not start or end with white space'
+        WHEN p_is_name AND p_value ~ E'[\\x01-\\x1f\\x7f-\\x9f]' THEN ' must not contain control characters'
     END
 $$;
 
@@ -145,7 +146,8 @@ CREATE OR REPLACE FUNCTION send(
     queue text DEFAULT NULL, payload text DEFAULT NULL, topic text DEFAULT NULL, type text DEFAULT NULL,
     headers jsonb DEFAULT NULL, delay interval DEFAULT NULL, at timestamptz DEFAULT NULL, ttl interval DEFAULT NULL,
     priority text DEFAULT 'NORMAL', ordering_key text DEFAULT NULL, group_key text DEFAULT NULL,
-    dedup_key text DEFAULT NULL, at_most_once boolean DEFAULT false)
+    dedup_key text DEFAULT NULL, at_most_once boolean DEFAULT false, debounce_key text DEFAULT NULL,
+    quiet interval DEFAULT NULL, longest_wait interval DEFAULT NULL)
 RETURNS TABLE (sent_to text, id bigint, duplicate boolean)
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
@@ -170,6 +172,13 @@ BEGIN
             WHEN payload IS NULL THEN 'payload must not be null'
             WHEN delay IS NOT NULL AND at IS NOT NULL THEN 'delay and at conflict: give one of them'
             WHEN ordering_key IS NOT NULL AND group_key IS NOT NULL THEN 'ordering_key and group_key conflict: give one of them'
+            WHEN (debounce_key IS NULL) <> (quiet IS NULL) OR (quiet IS NULL AND longest_wait IS NOT NULL)
+                THEN 'Give both debounce_key and quiet, with or without longest_wait'
+            WHEN debounce_key IS NOT NULL AND num_nonnulls(ordering_key, group_key, dedup_key, delay, at) > 0
+                THEN 'debounce conflicts with ordering_key, group_key, dedup_key, delay and at'
+            WHEN quiet NOT BETWEEN '0' AND v_century THEN 'The quiet period must be between zero and 100 years'
+            WHEN longest_wait < quiet THEN 'longest_wait must not be shorter than the quiet period'
+            WHEN longest_wait > v_century THEN 'longest_wait must be between zero and 100 years'
             WHEN delay NOT BETWEEN '0' AND v_century THEN 'delay must be between zero and 100 years'
             WHEN ttl NOT BETWEEN '1 ms' AND v_century THEN 'ttl must be between a millisecond and 100 years'
             WHEN at NOT BETWEEN '1970-01-01Z' AND '9999-12-31Z' THEN 'at must be in the years 1970 to 9999'
@@ -180,7 +189,8 @@ BEGIN
         text_fault('type', type, 128, true),
         text_fault('ordering_key', ordering_key, 512, false),
         text_fault('group_key', group_key, 512, false),
-        text_fault('dedup_key', dedup_key, 512, false));
+        text_fault('dedup_key', dedup_key, 512, false),
+        text_fault('debounce_key', debounce_key, 512, false));
     IF v_fault IS NULL THEN
         SELECT '{' || string_agg(to_json(h.key) || ':' || to_json(h.value), ',') || '}',
                coalesce(min(text_fault('A header name', h.key, 128, true)), CASE
@@ -212,14 +222,16 @@ BEGIN
     FOR id, duplicate, sent_to IN
         SELECT m.id, m.duplicate, v_queues[m.ordinality] FROM insert_messages(
             v_now, p_queue => v_queues,
-            p_state => array_fill(CASE WHEN v_unrouted THEN 4 WHEN coalesce(ordering_key, group_key) IS NULL THEN 0 ELSE 3 END, v_copies),
+            p_state => array_fill(CASE WHEN v_unrouted THEN 4 WHEN num_nonnulls(ordering_key, group_key, debounce_key) = 0 THEN 0 ELSE 3 END,
+                                  v_copies),
             p_at => array_fill((date_part('epoch', at) * 1e6)::bigint, v_copies),
-            p_delay => array_fill((date_part('epoch', delay) * 1e6)::bigint, v_copies),
+            p_delay => array_fill((date_part('epoch', coalesce(delay, quiet)) * 1e6)::bigint, v_copies),
+            p_longest_wait => array_fill((date_part('epoch', coalesce(longest_wait, 10 * quiet)) * 1e6)::bigint, v_copies),
             p_ttl => array_fill((date_part('epoch', ttl) * 1e6)::bigint, v_copies),
             p_priority => array_fill(v_priority, v_copies),
             p_ordering_key => array_fill(ordering_key, v_copies),
             p_group => array_fill(group_key, v_copies),
-            p_key => array_fill(dedup_key, v_copies),
+            p_key => array_fill(coalesce(dedup_key, debounce_key), v_copies),
             p_dedup_window => CASE WHEN dedup_key IS NOT NULL AND NOT v_unrouted THEN v_windows END,
             p_at_most_once => array_fill(at_most_once, v_copies),
             p_type => array_fill(type, v_copies),
@@ -262,10 +274,11 @@ BEGIN
         v_run := p_ids[v_before + 1 : p_ends[i]];
         WITH gone AS (
             DELETE FROM message WHERE id = ANY (v_run) AND lease_token = p_tokens[i]
-            RETURNING id, queue, ordering_key, group_key
+            RETURNING id, queue, ordering_key, group_key, CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
         ), nudged AS (
-            INSERT INTO nudge (due_at, queue, ordering_key, group_key)
-            SELECT p_now, queue, ordering_key, group_key FROM gone WHERE coalesce(ordering_key, group_key) IS NOT NULL
+            INSERT INTO nudge (due_at, queue, ordering_key, group_key, debounce_key)
+            SELECT p_now, queue, ordering_key, group_key, debounce_key FROM gone
+            WHERE coalesce(ordering_key, group_key, debounce_key) IS NOT NULL
         )
         SELECT ARRAY(SELECT id FROM gone) INTO v_acked;
         IF cardinality(v_acked) < cardinality(v_run) THEN
@@ -292,18 +305,18 @@ END $$;
 CREATE OR REPLACE FUNCTION change_messages(
     p_id bigint[], p_state integer[], p_tier integer[], p_due bigint[], p_expires bigint[], p_attempts integer[],
     p_crashes integer[], p_started boolean[], p_wants_reply boolean[], p_failing_since bigint[], p_unknown_since bigint[],
-    p_died bigint[], p_reason text[], p_error text[]) RETURNS void
+    p_debounce_by bigint[], p_died bigint[], p_reason text[], p_error text[]) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_nestloop = off AS $$
 BEGIN
     UPDATE message m
     SET lease_token = NULL, state = c.state, tier = c.tier, due_at = c.due, expires_at = c.expires, attempts = c.attempts,
         crashes = c.crashes, started = c.started, wants_reply = c.wants_reply, failing_since = c.failing_since,
-        unknown_since = c.unknown_since, died_at = c.died, dead_reason = c.reason, last_error = c.error
+        unknown_since = c.unknown_since, debounce_by = c.debounce_by, died_at = c.died, dead_reason = c.reason, last_error = c.error
     FROM unnest(p_id, p_state, p_tier, p_due, p_expires, p_attempts, p_crashes, p_started, p_wants_reply, p_failing_since,
-                p_unknown_since, p_died, p_reason, p_error)
+                p_unknown_since, p_debounce_by, p_died, p_reason, p_error)
          AS c (id, state, tier, due, expires, attempts, crashes, started, wants_reply, failing_since,
-               unknown_since, died, reason, error)
+               unknown_since, debounce_by, died, reason, error)
     WHERE m.id = ANY (p_id) AND m.id = c.id;
 END $$;
 
@@ -334,30 +347,36 @@ BEGIN
     PERFORM pg_advisory_xact_lock(hashtext(current_schema()), hashtext(p_queue));
 END $$;
 
--- The blocked messages that these groups have room for, most urgent first within each.
-CREATE OR REPLACE FUNCTION next_in_groups(p_now bigint, p_queue text, p_groups text[], p_concurrency integer) RETURNS bigint[]
+-- The blocked messages that these groups have room for, most urgent first within each. p_permits says how many of
+-- each group may be ready at once, or is null.
+CREATE OR REPLACE FUNCTION next_in_groups(p_now bigint, p_queue text, p_groups text[], p_permits integer[], p_concurrency integer)
+RETURNS bigint[]
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT next.id FROM unnest(p_groups) AS g (name),
-        LATERAL (SELECT greatest(0, p_concurrency - count(*)) AS places FROM message
-                 WHERE queue = p_queue AND group_key = g.name AND state < 2) free,
+        SELECT next.id FROM unnest(p_groups, p_permits) AS g (name, permits),
+        LATERAL (SELECT greatest(0, least(p_concurrency - count(*), g.permits - count(*) FILTER (WHERE state = 0))) AS places
+                 FROM message WHERE queue = p_queue AND group_key = g.name AND state < 2) free,
         LATERAL (
             SELECT due.id FROM generate_series(0, 2) AS p (n), LATERAL (
                 SELECT id FROM message
                 WHERE queue = p_queue AND group_key = g.name AND state = 3 AND priority = p.n AND due_at <= p_now
                 ORDER BY due_at, id LIMIT free.places) due
+            WHERE NOT EXISTS (SELECT FROM queue_group WHERE queue = p_queue AND group_key = g.name AND paused_until + 0 > p_now)
             LIMIT free.places) next);
 END $$;
 
 -- What Unblocker does in Java, without a round trip: it reads a queue's nudges, and unblocks the next message of each
 -- key and the next few of each group. Returns how many it read, up to which time, and how many messages it unblocked.
+-- It leaves the queue to Java, and returns -1 nudges, if any is of another kind or if p_concurrency is -1.
 CREATE OR REPLACE FUNCTION unblock_queue(p_now bigint, p_queue text, p_from bigint, p_concurrency integer, p_max integer)
 RETURNS bigint[]
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET lock_timeout = '2s' AS $$
 DECLARE
+    v_rows tid[];
+    v_for_java boolean;
     v_nudges integer;
     v_reached bigint;
     v_keys text[];
@@ -366,15 +385,15 @@ DECLARE
     v_unblocked integer;
 BEGIN
     PERFORM lock_nudges(p_queue);
-    WITH taken AS (
-        DELETE FROM nudge WHERE ctid = ANY (ARRAY(
-            SELECT ctid FROM nudge WHERE queue = p_queue AND due_at BETWEEN p_from AND p_now ORDER BY due_at LIMIT p_max))
-        RETURNING due_at, ordering_key, group_key
-    )
-    SELECT count(*), coalesce(max(due_at), p_from),
+    SELECT array_agg(ctid), bool_or(coalesce(ordering_key, group_key) IS NULL), count(*), coalesce(max(due_at), p_from),
            array_agg(DISTINCT ordering_key) FILTER (WHERE ordering_key IS NOT NULL),
            array_agg(DISTINCT group_key) FILTER (WHERE group_key IS NOT NULL)
-    INTO v_nudges, v_reached, v_keys, v_groups FROM taken;
+    INTO v_rows, v_for_java, v_nudges, v_reached, v_keys, v_groups
+    FROM (SELECT ctid, * FROM nudge WHERE queue = p_queue AND due_at BETWEEN p_from AND p_now ORDER BY due_at LIMIT p_max) due;
+    IF v_for_java OR p_concurrency = -1 THEN
+        RETURN '{-1,0,0}';
+    END IF;
+    DELETE FROM nudge WHERE ctid = ANY (v_rows);
 
     v_heads := ARRAY(
         SELECT head.id FROM unnest(v_keys) AS k (name), LATERAL (
@@ -383,7 +402,8 @@ BEGIN
     IF v_groups IS NOT NULL THEN
         -- The lock's last holder may have had a later clock, and used up a nudge for what has come due since.
         v_heads := v_heads || next_in_groups(
-            p_now + (date_part('epoch', clock_timestamp() - statement_timestamp()) * 1e6)::bigint, p_queue, v_groups, p_concurrency);
+            p_now + (date_part('epoch', clock_timestamp() - statement_timestamp()) * 1e6)::bigint,
+            p_queue, v_groups, NULL, p_concurrency);
     END IF;
 
     -- A head joins the back of the line, so that keys and groups take turns.
@@ -443,7 +463,7 @@ BEGIN
                 LIMIT CASE WHEN t.n = 3 THEN 1 ELSE p_max[i] END
                 FOR UPDATE SKIP LOCKED
             ) due
-            WHERE NOT EXISTS (SELECT FROM queue WHERE name = v_queue AND paused_until > p_now)
+            WHERE v_unblocked[1] <> -1 AND NOT EXISTS (SELECT FROM queue WHERE name = v_queue AND paused_until > p_now)
             LIMIT p_max[i]
         ) taken;
         WHILE v_bytes > p_max_bytes[i] LOOP

@@ -4,6 +4,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicy;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +31,13 @@ public interface Leasing {
             long maxBytes,
             List<Position> after,
             boolean withSuspect) {
+
+        /** For a lease whose nudges have been read already. */
+        public Request pastNudges() {
+            List<Position> positions = new ArrayList<>(after);
+            positions.set(Position.NUDGES, new Position(Long.MAX_VALUE, 0));
+            return new Request(queue, token, policy, duration, max, maxBytes, positions, withSuspect);
+        }
 
         Request limitedTo(int fewer) {
             return new Request(queue, token, policy, duration, fewer, maxBytes, after, withSuspect);

@@ -27,8 +27,10 @@ public final class Throttle {
     public record Result(long now, Leasing.Grant grant, long rateFreeAt, long recheckAt) {}
 
     private final Leasing leasing;
+    private final GroupLimits groupLimits;
 
-    public Throttle(Leasing leasing) {
+    public Throttle(Leasing leasing, GroupLimits groupLimits) {
+        this.groupLimits = groupLimits;
         this.leasing = leasing;
     }
 
@@ -44,6 +46,9 @@ public final class Throttle {
         Leasing.Grant grant = leasing.exchange(session, List.of(), List.of(), List.of(request.limitedTo(allowed)))
                 .grants()
                 .get(0);
+        if (policy.groupRateLimit() != null) {
+            groupLimits.charge(session, grant, policy.groupRateLimit());
+        }
         int taken = grant.messages().size();
         if (rate != null && taken > 0) {
             spent += rate.cost(taken);

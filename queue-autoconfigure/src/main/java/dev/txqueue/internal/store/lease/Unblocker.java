@@ -13,21 +13,32 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a queue's nudges under its lock, and unblocks the next message of each key and the next few of each group. */
+/** Reads a queue's nudges under its lock, and unblocks the next message of each key, the next few of each group, and
+ * the latest of each debounce key. */
 public final class Unblocker {
 
-    private static final long RETRY_LOCKED = Micros.of(Duration.ofMillis(100));
+    static final long RETRY_LOCKED = Micros.of(Duration.ofMillis(100));
 
     /** @param blockedHead the first message of the nudge's ordering key if that is blocked, or zero */
-    private record Nudge(long id, long dueAt, @Nullable String group, long blockedHead) {}
+    private record Nudge(
+            long id,
+            long dueAt,
+            @Nullable String group,
+            @Nullable String debounceKey,
+            long blockedHead) {}
 
     private final Unblocking database;
     private final Transitions transitions;
+    private final GroupLimits groupLimits;
+    private final Debouncer debouncer;
 
-    public Unblocker(Unblocking database, Transitions transitions) {
+    public Unblocker(Unblocking database, Transitions transitions, GroupLimits groupLimits, Debouncer debouncer) {
+        this.groupLimits = groupLimits;
+        this.debouncer = debouncer;
         this.database = database;
         this.transitions = transitions;
     }
@@ -41,7 +52,8 @@ public final class Unblocker {
         database.lock(session, queue);
         List<Nudge> nudges = dueNudges(session, "read-nudges", request)
                 .with("limit", Leasing.MAX_NUDGES)
-                .list(row -> new Nudge(row.getLong(1), row.getLong(2), row.getString(3), row.getLong(4)));
+                .list(row ->
+                        new Nudge(row.getLong(1), row.getLong(2), row.getString(3), row.getString(4), row.getLong(5)));
         if (nudges.isEmpty()) {
             return Leasing.Unblocked.NONE;
         }
@@ -56,17 +68,14 @@ public final class Unblocker {
                 .filter(id -> id != 0)
                 .distinct()
                 .toList());
-        List<String> groups = nudges.stream()
-                .flatMap(nudge -> Stream.ofNullable(nudge.group()))
-                .distinct()
-                .toList();
-        if (!groups.isEmpty()) {
+        List<String> groups = distinct(nudges, Nudge::group);
+        List<String> debounceKeys = distinct(nudges, Nudge::debounceKey);
+        if (!groups.isEmpty() || !debounceKeys.isEmpty()) {
             // The lock's last holder may have had a later clock, and used up a nudge for what has come due since.
             session.refreshNow();
-            heads.addAll(database.nextInGroups(
-                    session, queue, groups, request.policy().groupConcurrency()));
         }
-        int unblocked = unblock(session, heads);
+        heads.addAll(groupLimits.nextInGroups(session, request, groups));
+        int unblocked = unblock(session, heads) + debouncer.merge(session, queue, debounceKeys);
         session.flush();
         return new Leasing.Unblocked(nudges.size(), reached, unblocked);
     }
@@ -81,6 +90,13 @@ public final class Unblocker {
                 .with("now", Long.MAX_VALUE)
                 .in("ids", idle)
                 .update();
+    }
+
+    private static List<String> distinct(List<Nudge> nudges, Function<Nudge, @Nullable String> key) {
+        return nudges.stream()
+                .flatMap(nudge -> Stream.ofNullable(key.apply(nudge)))
+                .distinct()
+                .toList();
     }
 
     private static Sql dueNudges(Session session, String statement, Leasing.Request request) {

@@ -26,7 +26,6 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Sends with plain statements. It locks only by primary key, so it takes no gap lock at any isolation. */
 public abstract class PortableSending implements Sending {
@@ -104,20 +103,11 @@ public abstract class PortableSending implements Sending {
             ids.addAll(Sql.insertAll(
                     chunk.stream().map(message -> row(session, message)).toList()));
         }
-        record Nudge(
-                String queue,
-                @Nullable String orderingKey,
-                @Nullable String group,
-                long dueAt) {}
         messages.stream()
                 .filter(message -> message.initialState() == State.BLOCKED)
-                .map(it -> new Nudge(
-                        it.destination(),
-                        it.options().orderingKey(),
-                        it.options().group(),
-                        it.options().wakeAt(session.now())))
+                .map(message -> Map.entry(message.lane(), message.options().wakeAt(session.now())))
                 .distinct()
-                .forEach(it -> Nudges.add(session, it.queue(), it.orderingKey(), it.group(), it.dueAt()));
+                .forEach(nudge -> Nudges.add(session, nudge.getKey(), nudge.getValue()));
         return ids;
     }
 
@@ -125,10 +115,12 @@ public abstract class PortableSending implements Sending {
         long now = session.now();
         long due = message.options().dueAt(now);
         Duration ttl = message.options().ttl();
+        Duration longestWait = message.options().longestWait();
         return message.bindTo(session.sql("insert-message"))
                 .with("now", now)
                 .with("due", Math.max(due, now))
                 .with("expires", ttl == null ? null : due + Micros.of(ttl))
+                .with("debounceBy", longestWait == null ? null : now + Micros.of(longestWait))
                 .with("died", message.toTopic() ? now : null)
                 .with("reason", message.toTopic() ? DeadLetter.Reason.NO_SUBSCRIBER.name() : null)
                 .with("size", message.content().size());

@@ -6,6 +6,7 @@ import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.internal.store.lease.Unblocking;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The lock is that of the queue's row, and each group costs a few statements. */
 public final class PortableUnblocking implements Unblocking {
@@ -16,14 +17,13 @@ public final class PortableUnblocking implements Unblocking {
     }
 
     @Override
-    public List<Long> nextInGroups(Session session, String queue, List<String> groups, int concurrency) {
+    public List<Long> nextInGroups(Session session, String queue, Map<String, Integer> permits, int concurrency) {
         List<Long> next = new ArrayList<>();
-        for (String group : groups) {
-            long free = concurrency
-                    - session.sql("count-unblocked-in-group")
-                            .with("queue", queue)
-                            .with("group", group)
-                            .single(row -> row.getLong(1));
+        permits.forEach((group, permitted) -> {
+            long free = session.sql("count-unblocked-in-group")
+                    .with("queue", queue)
+                    .with("group", group)
+                    .single(row -> Math.min(concurrency - row.getLong(1), permitted - row.getLong(2)));
             for (int priority = 0; priority < Position.SUSPECTS && free > 0; priority++) {
                 List<Long> ids = session.sql("next-in-group")
                         .with("queue", queue)
@@ -35,7 +35,7 @@ public final class PortableUnblocking implements Unblocking {
                 next.addAll(ids);
                 free -= ids.size();
             }
-        }
+        });
         return next;
     }
 }

@@ -53,7 +53,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public Leasing leasing(String node, Unblocker unblocker) {
-        return new PostgresLeasing(node);
+        return new PostgresLeasing(node, unblocker);
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Unblocker;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,6 +24,9 @@ final class PostgresLeasing implements Leasing {
 
     private static final String LEASE_LOST = "TXQ01";
 
+    /** As a number of nudges, or as a group limit: the function leaves this queue to {@link Unblocker}. */
+    private static final int LEFT_TO_JAVA = -1;
+
     /** What {@code lease_messages} says of one request besides its messages. */
     private record Report(Unblocked unblocked, long leftSize) {
 
@@ -30,13 +34,51 @@ final class PostgresLeasing implements Leasing {
     }
 
     private final String node;
+    private final Unblocker unblocker;
 
-    PostgresLeasing(String node) {
+    PostgresLeasing(String node, Unblocker unblocker) {
+        this.unblocker = unblocker;
         this.node = node;
     }
 
     @Override
     public Exchange exchange(Session session, List<StoredMessage> acks, List<Long> emptied, List<Request> requests) {
+        Exchange first = roundTrip(session, acks, emptied, requests);
+        List<Request> left = first.grants().stream()
+                .filter(grant -> grant.unblocked().nudges() == LEFT_TO_JAVA)
+                .map(Grant::request)
+                .toList();
+        if (left.isEmpty()) {
+            return first;
+        }
+        Map<Long, Grant> second = session.atomically(open -> unblockAndLease(open, left));
+        return new Exchange(
+                first.now(),
+                first.fenced(),
+                first.grants().stream()
+                        .map(grant -> second.getOrDefault(grant.request().token(), grant))
+                        .toList());
+    }
+
+    private Map<Long, Grant> unblockAndLease(Session session, List<Request> requests) {
+        List<Unblocked> unblocked = requests.stream()
+                .map(request -> unblocker.unblock(session, request))
+                .toList();
+        Map<Long, Grant> byToken = new HashMap<>();
+        for (Grant grant : roundTrip(
+                        session,
+                        List.of(),
+                        List.of(),
+                        requests.stream().map(Request::pastNudges).toList())
+                .grants()) {
+            byToken.put(
+                    grant.request().token(),
+                    new Grant(grant.request(), grant.messages(), unblocked.get(byToken.size()), grant.leftSize()));
+        }
+        return byToken;
+    }
+
+    private Exchange roundTrip(Session session, List<StoredMessage> acks, List<Long> emptied, List<Request> requests) {
         List<StoredMessage> byToken = byToken(acks);
         return withRequests(withAcks(session.sql("exchange"), byToken), requests)
                 .with("emptied", emptied)
@@ -141,7 +183,11 @@ final class PostgresLeasing implements Leasing {
                 .with("maxBytes", column(requests, Request::maxBytes))
                 .with(
                         "groupLimits",
-                        column(requests, request -> request.policy().groupConcurrency()))
+                        column(
+                                requests,
+                                request -> request.policy().groupRateLimit() == null
+                                        ? request.policy().groupConcurrency()
+                                        : LEFT_TO_JAVA))
                 .with("afterDue", column(after, Position::dueAt))
                 .with("afterId", column(after, Position::id))
                 .with("suspectFrom", column(requests, Request::withSuspect).indexOf(true) + 1)

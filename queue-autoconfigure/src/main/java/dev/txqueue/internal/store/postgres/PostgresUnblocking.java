@@ -3,6 +3,7 @@ package dev.txqueue.internal.store.postgres;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.store.lease.Unblocking;
 import java.util.List;
+import java.util.Map;
 
 final class PostgresUnblocking implements Unblocking {
 
@@ -12,10 +13,11 @@ final class PostgresUnblocking implements Unblocking {
     }
 
     @Override
-    public List<Long> nextInGroups(Session session, String queue, List<String> groups, int concurrency) {
+    public List<Long> nextInGroups(Session session, String queue, Map<String, Integer> permits, int concurrency) {
         return session.sql("next-in-groups")
                 .with("queue", queue)
-                .with("groups", groups)
+                .with("groups", permits.keySet())
+                .with("permits", permits.values())
                 .with("concurrency", concurrency)
                 .with("now", session.now())
                 .longs();

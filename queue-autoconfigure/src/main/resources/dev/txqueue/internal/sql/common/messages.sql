@@ -9,7 +9,7 @@ SELECT ${now}
 -- name: row-columns
 -- In the order in which MessageRow reads them.
 id, lease_token, state, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority, at_most_once,
-wants_reply, started, cancelled, queue, ordering_key, group_key, dedup_key, watcher, dead_reason
+wants_reply, started, cancelled, queue, ordering_key, group_key, dedup_key, debounce_by, watcher, dead_reason
 
 -- name: message-columns
 -- In the order in which StoredMessage reads them.
@@ -40,7 +40,7 @@ UPDATE ${t}message SET cancelled = TRUE WHERE id = :id
 UPDATE ${t}message
 SET lease_token = NULL, state = :state, tier = :tier, due_at = :due, expires_at = :expires, attempts = :attempts,
     crashes = :crashes, started = :started, wants_reply = :wantsReply, failing_since = :failingSince,
-    unknown_since = :unknownSince, died_at = :died, dead_reason = :reason, last_error = :error
+    unknown_since = :unknownSince, debounce_by = :debounceBy, died_at = :died, dead_reason = :reason, last_error = :error
 WHERE id = :id
 
 -- name: unblock-messages
@@ -57,14 +57,17 @@ SELECT ${row-columns} FROM ${t}message /*! FORCE INDEX (message_dedup) */ WHERE 
 SELECT origin FROM ${t}schema_version WHERE version = 1
 
 -- name: nudge
-INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key) VALUES (:due, :queue, :orderingKey, :group)
+INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key, debounce_key)
+VALUES (:due, :queue, :orderingKey, :group, :debounceKey)
 
 -- name: has-nudge
 SELECT id FROM ${t}nudge /*! FORCE INDEX (nudge_due) */ WHERE queue = :queue AND due_at BETWEEN :from AND :now LIMIT 1
 
 -- name: idle-nudges
 SELECT id FROM ${t}nudge n
-WHERE queue = :queue AND coalesce(ordering_key, group_key) IS NOT NULL
+WHERE queue = :queue AND coalesce(ordering_key, group_key, debounce_key) IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM ${t}queue_group g WHERE g.queue = n.queue AND g.group_key = n.group_key)
+  AND NOT EXISTS (SELECT 1 FROM ${t}message m WHERE m.queue = n.queue AND m.dedup_key = n.debounce_key)
   AND NOT EXISTS (SELECT 1 FROM ${t}message m WHERE m.queue = n.queue AND m.ordering_key = n.ordering_key)
   AND NOT EXISTS (SELECT 1 FROM ${t}message m WHERE m.queue = n.queue AND m.group_key = n.group_key)
 
@@ -218,7 +221,8 @@ SELECT * FROM ${t}history WHERE id = :id AND keep_until > ${now}
 
 -- name: has-old-rows
 SELECT CASE WHEN (SELECT min(keep_until) FROM ${t}history) <= ${now} OR (SELECT min(expires_at) FROM ${t}dedup) <= ${now}
-              OR (SELECT min(expires_at) FROM ${t}reply) <= ${now} THEN 1 ELSE 0 END
+              OR (SELECT min(expires_at) FROM ${t}reply) <= ${now}
+              OR (SELECT min(expires_at) FROM ${t}queue_group) <= ${now} THEN 1 ELSE 0 END
 
 -- name: old-history
 SELECT id FROM ${t}history WHERE keep_until BETWEEN 0 AND :now ORDER BY keep_until LIMIT :limit FOR UPDATE SKIP LOCKED

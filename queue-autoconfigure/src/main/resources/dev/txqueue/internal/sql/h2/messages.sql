@@ -5,10 +5,10 @@
 -- name: insert-message
 INSERT INTO ${t}message (enqueued_at, due_at, expires_at, died_at, dead_reason, state, priority, tier, at_most_once,
                          wants_reply, size, queue, type, source_type, codec, ordering_key, group_key, dedup_key, watcher,
-                         headers, payload)
+                         debounce_by, headers, payload)
 VALUES (:now, :due, :expires, :died, :reason, :state, :priority, :priority, :atMostOnce,
         :wantsReply, :size, :queue, :type, :sourceType, :codec, :orderingKey, :group, :key, :watcher,
-        :headers, :payload)
+        :debounceBy, :headers, :payload)
 
 -- name: insert-dedup-key
 INSERT INTO ${t}dedup (queue, dedup_key, message_id, expires_at) VALUES (:queue, :key, 0, 0)
@@ -62,7 +62,7 @@ FOR UPDATE SKIP LOCKED
 -- Keys and groups
 
 -- name: read-nudges
-SELECT n.id, n.due_at, n.group_key, (
+SELECT n.id, n.due_at, n.group_key, n.debounce_key, (
     SELECT CASE WHEN m.state = 3 THEN m.id END FROM ${t}message m USE INDEX (message_key)
     WHERE m.ordering_key = n.ordering_key AND m.queue = n.queue ORDER BY m.ordering_key, m.queue, m.state, m.id LIMIT 1)
 FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDER BY n.queue, n.due_at LIMIT :limit
@@ -71,7 +71,8 @@ FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDE
 DELETE FROM ${t}nudge WHERE id IN (:ids)
 
 -- name: count-unblocked-in-group
-SELECT count(*) FROM ${t}message USE INDEX (message_group) WHERE group_key = :group AND queue = :queue AND state <= 1
+SELECT count(*), count(CASE WHEN state = 0 THEN 1 END) FROM ${t}message USE INDEX (message_group)
+WHERE group_key = :group AND queue = :queue AND state <= 1
 
 -- name: next-in-group
 SELECT id FROM ${t}message USE INDEX (message_group)
@@ -113,15 +114,15 @@ FOR UPDATE SKIP LOCKED
 -- name: stats
 SELECT ${now} AS now,
        count(*) FILTER (WHERE is_free AND is_due) AS ready,
-       count(*) FILTER (WHERE NOT is_due AND (is_free OR state = 3 AND group_key IS NOT NULL)) AS scheduled,
-       count(*) FILTER (WHERE state = 3 AND NOT is_free AND (group_key IS NULL OR is_due)) AS blocked,
+       count(*) FILTER (WHERE NOT is_due AND (is_free OR state = 3 AND ordering_key IS NULL)) AS scheduled,
+       count(*) FILTER (WHERE state = 3 AND NOT is_free AND (ordering_key IS NOT NULL OR is_due)) AS blocked,
        count(*) FILTER (WHERE state = 1) AS running,
        count(*) FILTER (WHERE state IN (2, 4)) AS dead,
        min(due_at) FILTER (WHERE is_free) AS oldest_due,
        min(leased_at) AS oldest_lease
 FROM (
     -- It reads the whole queue. The first message of a key waits for nothing, even before a worker has unblocked it.
-    SELECT m.state, m.due_at, m.group_key, l.leased_at, m.due_at <= clock.now AS is_due,
+    SELECT m.state, m.due_at, m.ordering_key, l.leased_at, m.due_at <= clock.now AS is_due,
            CASE WHEN m.state = 3 AND m.ordering_key IS NOT NULL THEN m.id = (
                SELECT k.id FROM ${t}message k USE INDEX (message_key)
                WHERE k.ordering_key = m.ordering_key AND k.queue = m.queue

@@ -21,10 +21,10 @@ SET SESSION wait_timeout = @txqueue_idle, SESSION net_write_timeout = @txqueue_w
 -- name: insert-message
 INSERT INTO ${t}message (enqueued_at, due_at, expires_at, died_at, dead_reason, state, priority, tier, at_most_once,
                          wants_reply, size, queue, type, source_type, codec, ordering_key, group_key, dedup_key, watcher,
-                         headers, payload)
+                         debounce_by, headers, payload)
 VALUES (:now, :due, :expires, :died, :reason, :state, :priority, :priority, :atMostOnce,
         :wantsReply, :size, :queue, :type, :sourceType, :codec, :orderingKey, :group, :key, :watcher,
-        :headers, FROM_BASE64(:payload))
+        :debounceBy, :headers, FROM_BASE64(:payload))
 
 -- name: insert-reply
 INSERT INTO ${t}reply (request_id, expires_at, failure, codec, payload)
@@ -116,7 +116,7 @@ WHERE m.stale_at <= :now FOR UPDATE SKIP LOCKED
 -- Keys and groups
 
 -- name: read-nudges
-SELECT n.id, n.due_at, n.group_key, (
+SELECT n.id, n.due_at, n.group_key, n.debounce_key, (
     SELECT CASE WHEN m.lane_state = 3 THEN m.id END FROM ${t}message m FORCE INDEX (message_lane)
     WHERE m.lane = n.ordering_key AND m.queue = n.queue
     ORDER BY m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1)
@@ -128,12 +128,15 @@ DELETE n FROM ${t}nudge n FORCE INDEX (PRIMARY) WHERE n.id IN (:ids) AND n.due_a
 
 -- name: idle-nudges
 SELECT id FROM ${t}nudge n FORCE INDEX (nudge_due)
-WHERE queue = :queue AND coalesce(ordering_key, group_key) IS NOT NULL
+WHERE queue = :queue AND coalesce(ordering_key, group_key, debounce_key) IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM ${t}queue_group g WHERE g.queue = n.queue AND g.group_key = n.group_key)
+  AND NOT EXISTS (SELECT 1 FROM ${t}message m FORCE INDEX (message_dedup) WHERE m.dedup_key = n.debounce_key AND m.queue = n.queue)
   AND NOT EXISTS (SELECT 1 FROM ${t}message m FORCE INDEX (message_lane)
                   WHERE m.lane = coalesce(n.ordering_key, n.group_key) AND m.queue = n.queue)
 
 -- name: count-unblocked-in-group
-SELECT count(*) FROM ${t}message FORCE INDEX (message_lane) WHERE lane = :group AND queue = :queue AND lane_state IN (10, 11)
+SELECT count(*), count(CASE WHEN lane_state = 10 THEN 1 END) FROM ${t}message FORCE INDEX (message_lane)
+WHERE lane = :group AND queue = :queue AND lane_state IN (10, 11)
 
 -- name: next-in-group
 SELECT id FROM ${t}message FORCE INDEX (message_lane)
@@ -193,8 +196,8 @@ FROM (
     FROM ${t}message m FORCE INDEX (message_shelf) LEFT JOIN ${t}lease l ON l.token = m.lease_token
     WHERE m.queue = :queue AND m.shelf = 4
 ) running, (
-    SELECT count(*) AS n, count(CASE WHEN group_key IS NOT NULL AND due_at > ${now} THEN 1 END) AS scheduled
-    FROM (SELECT group_key, due_at FROM ${t}message FORCE INDEX (message_shelf)
+    SELECT count(*) AS n, count(CASE WHEN ordering_key IS NULL AND due_at > ${now} THEN 1 END) AS scheduled
+    FROM (SELECT ordering_key, due_at FROM ${t}message FORCE INDEX (message_shelf)
           WHERE queue = :queue AND shelf = 5 LIMIT :cap) m
 ) blocked, (
     -- The first message of a key waits for nothing, even before a worker has unblocked it.

@@ -19,7 +19,7 @@ FROM ${t}insert_messages(
     p_group => :group::text[], p_key => :key::text[], p_dedup_window => :dedupWindow::bigint[],
     p_at_most_once => :atMostOnce::boolean[], p_wants_reply => :wantsReply::boolean[], p_watcher => :watcher::text[],
     p_type => :type::text[], p_source_type => :sourceType::text[], p_codec => :codec::text[], p_headers => :headers::text[],
-    p_payload => :payload::bytea[])
+    p_longest_wait => :longestWait::bigint[], p_payload => :payload::bytea[])
 
 -- name: messages-with-key
 SELECT ${row-columns} FROM ${t}messages_with_key(:queue, :key)
@@ -30,11 +30,11 @@ SELECT ${row-columns} FROM ${t}messages_with_key(:queue, :key)
 SELECT ${t}change_messages(
     :id::bigint[], :state::integer[], :tier::integer[], :due::bigint[], :expires::bigint[], :attempts::integer[],
     :crashes::integer[], :started::boolean[], :wantsReply::boolean[], :failingSince::bigint[], :unknownSince::bigint[],
-    :died::bigint[], :reason::text[], :error::text[])
+    :debounceBy::bigint[], :died::bigint[], :reason::text[], :error::text[])
 
 -- name: nudge
-INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key)
-SELECT DISTINCT * FROM unnest(:due::bigint[], :queue::text[], :orderingKey::text[], :group::text[])
+INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key, debounce_key)
+SELECT DISTINCT * FROM unnest(:due::bigint[], :queue::text[], :orderingKey::text[], :group::text[], :debounceKey::text[])
 
 -- name: insert-attempt
 INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error)
@@ -89,7 +89,7 @@ SELECT current_setting('txqueue.report')::bigint[]
 SELECT ${t}lock_nudges(:queue)
 
 -- name: read-nudges
-SELECT n.id, n.due_at, n.group_key, (
+SELECT n.id, n.due_at, n.group_key, n.debounce_key, (
     SELECT CASE WHEN m.state = 3 THEN m.id END FROM ${t}message m
     WHERE m.queue = n.queue AND m.ordering_key = n.ordering_key ORDER BY m.state, m.id LIMIT 1)
 FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDER BY n.due_at LIMIT :limit
@@ -98,7 +98,7 @@ FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDE
 DELETE FROM ${t}nudge WHERE queue = :queue AND due_at BETWEEN :from AND :now AND id IN (:ids)
 
 -- name: next-in-groups
-SELECT unnest(${t}next_in_groups(:now, :queue, :groups::text[], :concurrency))
+SELECT unnest(${t}next_in_groups(:now, :queue, :groups::text[], :permits::integer[], :concurrency))
 
 -- name: sweep
 SELECT ${now}, EXISTS (SELECT FROM ${t}lease WHERE expires_at <= ${now}), (SELECT ${t}has_stale_message(${now})),
@@ -138,8 +138,8 @@ SELECT q.name, counts.* FROM unnest(:queues::text[]) AS q (name), LATERAL (
         SELECT l.leased_at, (SELECT count(*) FROM ${t}message m WHERE m.id = ANY (l.message_ids) AND m.lease_token = l.token) AS n
         FROM ${t}lease l WHERE l.queue = q.name
     ), blocked AS (
-        SELECT count(*) AS n, count(*) FILTER (WHERE group_key IS NOT NULL AND due_at > ${now}) AS scheduled
-        FROM (SELECT group_key, due_at FROM ${t}message WHERE state = 3 AND queue = q.name LIMIT :cap) m
+        SELECT count(*) AS n, count(*) FILTER (WHERE ordering_key IS NULL AND due_at > ${now}) AS scheduled
+        FROM (SELECT ordering_key, due_at FROM ${t}message WHERE state = 3 AND queue = q.name LIMIT :cap) m
     ), free AS (
         -- The first message of a key waits for nothing, even before a worker has unblocked it.
         SELECT count(*) FILTER (WHERE head.due_at <= ${now}) AS ready, count(*) FILTER (WHERE head.due_at > ${now}) AS scheduled,
