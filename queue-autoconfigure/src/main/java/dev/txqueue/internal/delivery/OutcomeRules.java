@@ -1,8 +1,11 @@
 package dev.txqueue.internal.delivery;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.txqueue.DeadLetter.Reason;
 import dev.txqueue.DeadLetterException;
 import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.RetryAfterException;
 import dev.txqueue.RetryLaterException;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.DeliveryOutcome;
@@ -88,6 +91,9 @@ public final class OutcomeRules {
                     ? new DeliveryOutcome.Defer(Micros.of(later.delay()), Cause.LISTENER)
                     : dead(Reason.RETRIES_EXHAUSTED, Failure.of(later), false, policy);
         }
+        if (instruction instanceof RetryAfterException after) {
+            return failed(message, policy, Failure.of(requireNonNullElse(after.getCause(), after)), after.delay(), now);
+        }
         if (instruction == null
                 && causes(error).anyMatch(cause -> noRetryFor.stream().anyMatch(type -> type.isInstance(cause)))) {
             return dead(Reason.REJECTED, Failure.of(error), true, policy);
@@ -96,12 +102,18 @@ public final class OutcomeRules {
     }
 
     public static DeliveryOutcome failed(StoredMessage message, QueuePolicy policy, Failure failure, long now) {
+        return failed(message, policy, failure, policy.retry().backoff(message.attempts() + 1), now);
+    }
 
-        return policy.retry()
-                .delayAfter(message.attempts() + 1, failingFor(message, now))
-                .filter(delay -> !message.atMostOnce())
-                .<DeliveryOutcome>map(delay -> new DeliveryOutcome.Retry(Micros.of(delay), failure))
-                .orElseGet(() -> dead(Reason.RETRIES_EXHAUSTED, failure, true, policy));
+    /** The attempt has failed, and the next follows after this wait unless the message has run out of attempts or time. */
+    public static DeliveryOutcome failed(
+            StoredMessage message, QueuePolicy policy, Failure failure, Duration wait, long now) {
+        boolean again = !message.atMostOnce()
+                && message.attempts() + 1 < policy.retry().maxAttempts()
+                && policy.retry().allows(wait, failingFor(message, now));
+        return again
+                ? new DeliveryOutcome.Retry(Micros.of(wait), failure)
+                : dead(Reason.RETRIES_EXHAUSTED, failure, true, policy);
     }
 
     /** Nobody knows which message hung a batch, so none of them dies of it. They run alone from then on. */
@@ -114,13 +126,16 @@ public final class OutcomeRules {
 
     /** Whether the listener has said when to come back, which then goes for its whole batch. */
     static boolean asksToWait(Throwable error) {
-        return instructionIn(error) instanceof RetryLaterException;
+        Throwable instruction = instructionIn(error);
+        return instruction instanceof RetryLaterException || instruction instanceof RetryAfterException;
     }
 
     /** The exception by which the listener said what it wants, even if a framework has wrapped it. */
     private static @Nullable Throwable instructionIn(Throwable error) {
         return causes(error)
-                .filter(cause -> cause instanceof DeadLetterException || cause instanceof RetryLaterException)
+                .filter(cause -> cause instanceof DeadLetterException
+                        || cause instanceof RetryLaterException
+                        || cause instanceof RetryAfterException)
                 .findFirst()
                 .orElse(null);
     }

@@ -1,7 +1,6 @@
 package dev.txqueue.internal.policy;
 
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -14,16 +13,12 @@ public record RetryPolicy(
         double jitter,
         @Nullable Duration maxDuration) {
 
-    /** The wait after this many failures, or empty to give up. */
-    public Optional<Duration> delayAfter(int failures, Duration failingFor) {
-        if (failures >= maxAttempts) {
-            return Optional.empty();
-        }
+    /** The wait after this many failures. */
+    public Duration backoff(int failures) {
         double longest = (double) maxDelay.toNanos();
         double nominal = Math.min(longest, initialDelay.toNanos() * Math.pow(multiplier, failures - 1.0));
         double spread = 1 + jitter * ThreadLocalRandom.current().nextDouble(-1, 1);
-        Duration delay = Duration.ofNanos((long) Math.min(longest, nominal * spread));
-        return Optional.of(delay).filter(wait -> allows(wait, failingFor));
+        return Duration.ofNanos((long) Math.min(longest, nominal * spread));
     }
 
     /** Whether a message that has been failing for so long may wait this much longer. */
