@@ -111,7 +111,10 @@ public final class RecordingOutbox implements Outbox, SentMessages {
                 message.destination(),
                 message.toTopic(),
                 new StoredPayload(
-                        codecs, message.content().type(), message.content().payload()),
+                        codecs,
+                        message.content().type(),
+                        message.content().sourceType(),
+                        message.content().payload()),
                 draft.headers(),
                 new SentMessage.Options(
                         Micros.toDuration(Math.max(0, options.dueAt(now) - now)),

@@ -20,7 +20,8 @@ import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
 /** A payload as it was encoded, so that a test sees what a listener would get. */
-record StoredPayload(Codecs codecs, @Nullable String type, Encoded encoded) {
+record StoredPayload(
+        Codecs codecs, @Nullable String type, @Nullable String sourceType, Encoded encoded) {
 
     private static final List<Class<?>> TAKE_ANYTHING =
             List.of(String.class, byte[].class, Object.class, JsonNode.class, Map.class);
@@ -33,7 +34,7 @@ record StoredPayload(Codecs codecs, @Nullable String type, Encoded encoded) {
             return Optional.ofNullable(codecs.decodeAs(encoded, wanted));
         }
         return withSubtypes(wanted)
-                .filter(candidate -> PayloadType.of(candidate).names().contains(type))
+                .filter(this::isOf)
                 .findFirst()
                 .flatMap(candidate -> Optional.ofNullable(codecs.decodeAs(encoded, candidate.asSubclass(wanted))));
     }
@@ -41,7 +42,7 @@ record StoredPayload(Codecs codecs, @Nullable String type, Encoded encoded) {
     /** Compares field by field, after the expected payload has been through the codec too. */
     boolean matches(Object expected) {
         PayloadType expectedType = PayloadType.of(expected.getClass());
-        if (type == null ? expectedType.name() != null : !expectedType.names().contains(type)) {
+        if (type == null ? expectedType.name() != null : !isOf(expected.getClass())) {
             return false;
         }
         Encoded other = codecs.encode("The expected payload", expected);
@@ -55,6 +56,15 @@ record StoredPayload(Codecs codecs, @Nullable String type, Encoded encoded) {
                             .compare(codecs.decode(encoded, target), wanted)
                     == 0;
         } catch (RuntimeException ofAnotherShape) {
+            return false;
+        }
+    }
+
+    private boolean isOf(Class<?> candidate) {
+        try {
+            codecs.namesakes().check(type, sourceType, candidate);
+            return PayloadType.of(candidate).names().contains(type);
+        } catch (IllegalArgumentException namesake) {
             return false;
         }
     }

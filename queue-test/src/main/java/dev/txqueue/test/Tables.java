@@ -116,7 +116,11 @@ final class Tables {
                 row.getLong("id"),
                 row.getString("queue"),
                 DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.getString("dead_reason")),
-                new StoredPayload(codecs, type, new Encoded(row.getString("codec"), row.getBytes("payload"))),
+                new StoredPayload(
+                        codecs,
+                        type,
+                        row.getString("source_type"),
+                        new Encoded(row.getString("codec"), row.getBytes("payload"))),
                 Headers.read(row.getString("headers")),
                 new SentMessage.Options(
                         Micros.toDuration(dueAt - row.getLong("enqueued_at")),

@@ -65,6 +65,14 @@ class RecordingOutboxTest {
     }
 
     @Test
+    void aNamesakeIsNotWhatWasSent() {
+        record Shred(int pages) {}
+        outbox.send("office", new Office.Shred("a"));
+
+        assertThat(outbox.sent("office", Shred.class)).isEmpty();
+    }
+
+    @Test
     void honoursDedupKeysAndCancels() {
         Destination keyed = outbox.queue("notes").dedupKey("k");
         long id = keyed.send("first").id();

@@ -70,8 +70,9 @@ final class MethodHandler implements Handler {
 
     @Override
     public @Nullable Object bind(Delivery delivery, StoredMessage message) {
-        Encoded payload = message.payload();
-        return listener.deadLettersOf() == null ? arguments(delivery, payload, null) : bindNotice(delivery, payload);
+        return listener.deadLettersOf() == null
+                ? arguments(delivery, message.sourceType(), message.payload(), null)
+                : bindNotice(delivery, message);
     }
 
     @Override
@@ -79,17 +80,18 @@ final class MethodHandler implements Handler {
         return bean.invoke(listener.isBatch() ? columns(bound) : (Object[]) bound.get(0));
     }
 
-    private Object arguments(Delivery delivery, Encoded payload, @Nullable DeadLetter letter) {
-        Object value = payloads == null ? null : payloads.read(delivery.type(), payload);
+    private Object arguments(
+            Delivery delivery, @Nullable String sourceType, Encoded payload, @Nullable DeadLetter letter) {
+        Object value = payloads == null ? null : payloads.read(delivery.type(), sourceType, payload);
         return signature.argumentsFor(new Signature.Bound(delivery, value, letter));
     }
 
     /** Nothing is left to tell of a letter that has been redriven or discarded since. */
-    private @Nullable Object bindNotice(Delivery delivery, Encoded notice) {
-        long id = Long.parseLong(notice.text());
+    private @Nullable Object bindNotice(Delivery delivery, StoredMessage notice) {
+        long id = Long.parseLong(notice.payload().text());
         Inspection.Letter found = deadLetters.apply(id).orElse(null);
         try {
-            return found == null ? null : arguments(delivery, found.payload(), found.letter());
+            return found == null ? null : arguments(delivery, notice.sourceType(), found.payload(), found.letter());
         } catch (UndecodableException e) {
             log.warn(
                     "Dead letter {} does not fit the parameters of {}. To hear of it, take a String or no payload.",

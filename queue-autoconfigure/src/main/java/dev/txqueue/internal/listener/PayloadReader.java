@@ -95,11 +95,14 @@ final class PayloadReader {
         return type == declaredClass;
     }
 
-    Object read(@Nullable String typeName, Encoded payload) {
+    Object read(@Nullable String typeName, @Nullable String sourceType, Encoded payload) {
         Class<?> named = typeName == null ? null : classesByName.get(typeName);
         Type target = named == null || declares(named) ? declared : specialized.getOrDefault(named, named);
         Object value;
         try {
+            if (named != null) {
+                codecs.namesakes().check(typeName, sourceType, named);
+            }
             value = codecs.decode(payload, target);
         } catch (RetryLaterException e) {
             throw e;

@@ -107,7 +107,7 @@ final class SourceType {
                 sender.inSupertype() && own.inSupertype() && !sender.place().equals(own.place());
         if (siblings.contains(sender.id())
                 || (lacksFields && (listenedTo || otherFamily || !known.containsAll(sender.fields())))) {
-            throw new IllegalArgumentException(("it was sent as %s.%s, another class of that name. Give each its own"
+            throw new IllegalArgumentException(("It was sent as %s.%s, another class of that name. Give each its own"
                             + " @MessageType, or put @MessageType(\"%2$s\") on %s to take it all the same")
                     .formatted(sender.place(), type.getSimpleName(), type.getName()));
         }

@@ -70,6 +70,7 @@ final class ManualLease extends MessageView implements Lease {
 
     @Override
     public <T> T payload(Class<T> type) {
+        codecs.namesakes().check(message.type(), message.sourceType(), type);
         return requireNonNull(codecs.decodeAs(message.payload(), type), "The payload is null");
     }
 
