@@ -23,6 +23,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionOperations;
@@ -32,6 +34,8 @@ import org.springframework.util.Assert;
 
 /** One call of a handler, inside its interceptors and its transaction. */
 final class HandlerInvocation {
+
+    private static final Logger log = LoggerFactory.getLogger(HandlerInvocation.class);
 
     private final CallerTransaction caller;
     private final Settler settler;
@@ -160,10 +164,27 @@ final class HandlerInvocation {
         for (var stage = AsyncResults.stageOf(result); stage != null; stage = AsyncResults.stageOf(result)) {
             result = settled(stage);
         }
-        if (result != null
-                && handler.batchSize() == 0
-                && messages.get(0).message().wantsReply()) {
+        if (result == null || handler.batchSize() > 0) {
+            return;
+        }
+        LeasedMessage leased = messages.get(0);
+        if (leased.message().wantsReply()) {
             reply = codecs.encode("The reply", result);
+        } else if (!leased.policy().historyRetention().isZero()) {
+            reply = forHistory(leased, result);
+        }
+    }
+
+    /** Nothing waits for this result, so one that cannot be stored must not fail the delivery. */
+    private @Nullable Encoded forHistory(LeasedMessage leased, Object result) {
+        try {
+            return codecs.encode("The result", result);
+        } catch (IllegalArgumentException e) {
+            log.debug(
+                    "History keeps no result of {}: a {} is too large or cannot be encoded",
+                    leased.message(),
+                    result.getClass().getName());
+            return null;
         }
     }
 

@@ -109,6 +109,7 @@ public final class Journal {
                 .with("orderingKey", message.orderingKey())
                 .with("group", message.group())
                 .with("dedupKey", message.dedupKey())
+                .with("debounceBy", message.isDebounced() ? message.debounceBy() : null)
                 .with("resultCodec", result == null ? null : result.codec())
                 .with("result", result == null ? null : result.bytes())
                 .later();

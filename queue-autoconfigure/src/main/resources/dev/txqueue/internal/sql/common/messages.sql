@@ -196,10 +196,10 @@ DELETE FROM ${t}progress WHERE message_id IN (:ids)
 -- name: insert-history
 INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
                          node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
-                         result_codec, result)
+                         result_codec, result, debounce_by)
 VALUES (:id, :enqueued, :due, :started, :ended, :keepUntil, :attempts, :priority, :atMostOnce, :queue,
         :node, :type, :sourceType, :codec, :orderingKey, :group, :dedupKey, :headers, :payload,
-        :resultCodec, :result)
+        :resultCodec, :result, :debounceBy)
 
 -- name: abandon-journal
 -- An empty row that is already due has upkeep erase the message's journal.

@@ -36,10 +36,10 @@ UPDATE ${t}progress SET codec = :codec, checkpoint = FROM_BASE64(:checkpoint) WH
 -- name: insert-history
 INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
                          node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
-                         result_codec, result)
+                         result_codec, result, debounce_by)
 VALUES (:id, :enqueued, :due, :started, :ended, :keepUntil, :attempts, :priority, :atMostOnce, :queue,
         :node, :type, :sourceType, :codec, :orderingKey, :group, :dedupKey, :headers, FROM_BASE64(:payload),
-        :resultCodec, FROM_BASE64(:result))
+        :resultCodec, FROM_BASE64(:result), :debounceBy)
 
 -- Statements that may run in the application's transaction, at any isolation
 

@@ -47,12 +47,12 @@ SELECT * FROM unnest(:id::bigint[], :expires::bigint[], :failure::text[], :codec
 -- name: insert-history
 INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
                          node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
-                         result_codec, result)
+                         result_codec, result, debounce_by)
 SELECT * FROM unnest(
     :id::bigint[], :enqueued::bigint[], :due::bigint[], :started::bigint[], :ended::bigint[], :keepUntil::bigint[],
     :attempts::integer[], :priority::integer[], :atMostOnce::boolean[], :queue::text[], :node::text[], :type::text[],
     :sourceType::text[], :codec::text[], :orderingKey::text[], :group::text[], :dedupKey::text[], :headers::text[],
-    :payload::bytea[], :resultCodec::text[], :result::bytea[])
+    :payload::bytea[], :resultCodec::text[], :result::bytea[], :debounceBy::bigint[])
 
 -- name: send-limits
 SELECT queue, dedup_window, payload_bytes FROM ${t}send_limit
