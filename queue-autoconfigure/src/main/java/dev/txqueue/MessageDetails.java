@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that is stored about a message.
  *
  * @param payload the stored payload as text, without decoding
+ * @param payloadBase64 the stored bytes, where they are not UTF-8 and {@code payload} therefore cannot show them
  * @param attempts how many deliveries failed since the message was sent or last redriven
  * @param reason why it is a dead letter, if it is one
  * @param deliveries the recorded deliveries that have ended, oldest first
@@ -26,6 +27,7 @@ public record MessageDetails(
         Map<String, String> headers,
         String codec,
         String payload,
+        @Nullable String payloadBase64,
         Instant enqueuedAt,
         Instant dueAt,
         @Nullable Instant expiresAt,

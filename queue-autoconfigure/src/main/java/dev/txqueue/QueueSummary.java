@@ -1,6 +1,9 @@
 package dev.txqueue;
 
 import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param stats counted up to {@link #CAP} in each state
  * @param pausedUntil when the pause ends, or null if the queue is not paused or waits for {@link QueueAdmin#resume}
  * @param nodes how many live nodes have a listener for it
+ * @param countedAt when {@code stats} were counted
  */
 public record QueueSummary(
         String name,
         QueueStats stats,
         boolean paused,
         @Nullable Instant pausedUntil,
-        int nodes) {
+        int nodes,
+        Instant countedAt) {
 
     /** Counting stops at about this many messages, so that a summary costs the same however long the backlog. */
     public static final long CAP = 100_000;
@@ -26,5 +31,25 @@ public record QueueSummary(
         return LongStream.of(stats.ready(), stats.scheduled(), stats.blocked(), stats.dead())
                         .sum()
                 >= CAP;
+    }
+
+    /** The states that may hold more than {@link #stats} says. */
+    public List<MessageState> cappedStates() {
+        Map<MessageState, Long> counts = new EnumMap<>(Map.of(
+                MessageState.READY,
+                stats.ready(),
+                MessageState.SCHEDULED,
+                stats.scheduled(),
+                MessageState.BLOCKED,
+                stats.blocked(),
+                MessageState.DEAD,
+                stats.dead()));
+        // Messages with a key or group are read under one cap, and then shared out among three states.
+        long shared = LongStream.of(stats.ready(), stats.scheduled(), stats.blocked())
+                .filter(count -> count < CAP)
+                .sum();
+        long leastCapped = stats.blocked() > 0 && shared >= CAP ? 1 : CAP;
+        counts.entrySet().removeIf(it -> it.getValue() < (it.getKey() == MessageState.DEAD ? CAP : leastCapped));
+        return List.copyOf(counts.keySet());
     }
 }

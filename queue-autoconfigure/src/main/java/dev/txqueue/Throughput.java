@@ -9,8 +9,9 @@ import java.time.Instant;
  * @param sent leaves out messages sent from SQL
  * @param retried failed attempts that another will follow
  * @param dead messages that became dead letters
+ * @param reported false where no node is known to have been able to write its counts, so that zero means unknown
  */
-public record Throughput(Instant at, long sent, long acked, long retried, long dead) {
+public record Throughput(Instant at, long sent, long acked, long retried, long dead, boolean reported) {
 
     public static final Duration STEP = Duration.ofSeconds(5);
 

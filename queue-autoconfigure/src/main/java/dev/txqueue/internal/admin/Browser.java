@@ -55,7 +55,10 @@ final class Browser {
                 .sorted(Comparator.comparingLong(DeadLetterGroups.Group::count).reversed())
                 .toList();
         return new DeadLetterGroups(
-                groups.stream().limit(MAX_GROUPS).toList(), found.next() == null && groups.size() <= MAX_GROUPS);
+                groups.stream().limit(MAX_GROUPS).toList(),
+                found.next() == null,
+                found.hits().size(),
+                groups.size());
     }
 
     private Window collect(MessageFilter filter, ScanPlace from, int wanted) {
@@ -79,11 +82,12 @@ final class Browser {
         List<MessageSummary> letters = hits.stream().map(Hit::message).toList();
         MessageSummary first = Collections.min(letters, Comparator.comparing(Browser::diedAt));
         MessageSummary last = Collections.max(letters, Comparator.comparing(Browser::diedAt));
+        ErrorPattern.Shown shown =
+                pattern.show(letters.stream().map(ErrorPattern::headline).toList());
         return new DeadLetterGroups.Group(
-                pattern.id(),
+                shown.id(),
                 pattern.reason(),
-                ErrorPattern.common(
-                        letters.stream().map(ErrorPattern::firstLine).toList()),
+                shown.text(),
                 letters.size(),
                 hits.stream().filter(Hit::holdsKey).count(),
                 last.id(),

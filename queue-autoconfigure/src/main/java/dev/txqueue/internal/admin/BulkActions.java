@@ -53,7 +53,8 @@ final class BulkActions {
                         filter.type(),
                         filter.key(),
                         filter.headers(),
-                        filter.errorGroup()))
+                        filter.errorGroup(),
+                        filter.ids()))
                 .mapToLong(letters -> inBatches(MessageScan.quickest(letters), batch -> redrive(batch, began)))
                 .sum();
     }

@@ -45,7 +45,8 @@ final class Overview {
                                 depths.of(name),
                                 until != null,
                                 until == null || until == Long.MAX_VALUE ? null : Micros.toInstant(until),
-                                listeners.getOrDefault(name, 0L).intValue());
+                                listeners.getOrDefault(name, 0L).intValue(),
+                                depths.takenAt());
                     })
                     .toList();
         });

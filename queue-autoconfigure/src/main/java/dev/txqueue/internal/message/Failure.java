@@ -15,7 +15,7 @@ public record Failure(String summary, String detail) {
     private static final int DETAIL_LENGTH = 16_000;
 
     public Failure {
-        summary = storable(summary, SUMMARY_LENGTH);
+        summary = storable(bothEnds(summary), SUMMARY_LENGTH);
         detail = storable(detail, DETAIL_LENGTH);
     }
 
@@ -31,6 +31,15 @@ public record Failure(String summary, String detail) {
         } catch (RuntimeException | StackOverflowError unprintable) {
             return of(error.getClass().getName());
         }
+    }
+
+    /** Some languages name the exception after its stack trace. */
+    private static String bothEnds(String text) {
+        int half = (SUMMARY_LENGTH - 1) / 2;
+        return text.codePointCount(0, text.length()) <= SUMMARY_LENGTH
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, half)) + "…"
+                        + text.substring(text.offsetByCodePoints(text.length(), -half));
     }
 
     /** Cuts the text to length, and replaces NUL and unpaired surrogates. */

@@ -12,6 +12,7 @@ import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.Inspection.Hold;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,13 +52,26 @@ public final class ClusterChecks {
 
     synchronized List<Finding> run(Depths depths) {
         if (rounds++ % ROUNDS_BETWEEN_SLOW_CHECKS == 0) {
-            slowFindings = side.call(session -> Stream.concat(abandonedSubscriptions(session), oldTransaction(session))
+            slowFindings = side.call(session -> Stream.concat(
+                            capped(abandonedSubscriptions(session).toList()).stream(), oldTransaction(session))
                     .toList());
         }
-        List<Finding> findings = new ArrayList<>(unserved(depths));
-        findings.addAll(heldKeys(depths));
+        List<Finding> findings = new ArrayList<>(capped(unserved(depths)));
+        findings.addAll(capped(heldKeys(depths)));
         findings.addAll(slowFindings);
         return List.copyOf(findings);
+    }
+
+    /** The first few of one kind, and one more that counts the rest. */
+    private static List<Finding> capped(List<Finding> all) {
+        if (all.size() <= MAX_OF_A_KIND) {
+            return all;
+        }
+        String rest = (all.size() - MAX_OF_A_KIND) + " more of this kind are not listed.";
+        return Stream.concat(
+                        all.stream().limit(MAX_OF_A_KIND),
+                        Stream.of(new Finding(all.get(0).kind(), null, rest)))
+                .toList();
     }
 
     /** A queue that is read through {@code QueueReceiver} has no listener either, but its messages do not lie about. */
@@ -76,7 +90,7 @@ public final class ClusterChecks {
                 .collect(Collectors.toSet());
         return lying.stream()
                 .filter(queue -> !served.contains(queue))
-                .limit(MAX_OF_A_KIND)
+                .sorted(Comparator.comparingLong(queue -> -depths.of(queue).ready()))
                 .map(queue -> new Finding(
                         Kind.NO_LISTENER,
                         queue,
@@ -98,7 +112,8 @@ public final class ClusterChecks {
                 .collect(Collectors.groupingBy(Hold::queue, TreeMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .limit(MAX_OF_A_KIND)
+                .sorted(Comparator.comparingLong(
+                        held -> -depths.of(held.get(0).queue()).blocked()))
                 .map(ClusterChecks::held)
                 .toList();
     }
@@ -119,7 +134,6 @@ public final class ClusterChecks {
     private Stream<Finding> abandonedSubscriptions(Session session) {
         return subscriptions.list(session).stream()
                 .filter(Subscription::abandoned)
-                .limit(MAX_OF_A_KIND)
                 .map(it -> new Finding(
                         Kind.ABANDONED_SUBSCRIPTION,
                         it.queue(),

@@ -8,6 +8,7 @@ import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.lease.Throttle;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +117,7 @@ public final class DepthSampler {
                 .limit(MAX_QUEUES)
                 .toList();
         Map<String, QueueStats> stats = inspection.stats(session, queues, QueueSummary.CAP);
-        Depths depths = new Depths(stats, throttle.pauses(session).keySet());
+        Depths depths = new Depths(stats, throttle.pauses(session).keySet(), Instant.now());
         long end = System.nanoTime();
         return new Sample(depths, end, end - start, changesBefore);
     }

@@ -71,6 +71,33 @@ paths:
                   messages: {type: array, items: {$ref: '#/components/schemas/MessageSummary'}}
                   next: {type: [string, 'null']}
         default: {$ref: '#/components/responses/Problem'}
+  /messages/ids:
+    get:
+      operationId: listIds
+      tags: [Messages]
+      summary: List the ids of what matches, up to 10,000 at a time
+      description: Go on until next is null. A message that changes its state meanwhile may come twice, or not at all.
+      x-rights: [view]
+      parameters:
+        - {name: queue, in: query, schema: {type: string}}
+        - {name: type, in: query, schema: {type: string}}
+        - {name: key, in: query, schema: {type: string, description: 'An ordering key, group or dedup key'}}
+        - {name: headerName, in: query, schema: {type: string, description: With headerValue. Needs the right payloads}}
+        - {name: headerValue, in: query, schema: {type: string}}
+        - {name: errorGroup, in: query, schema: {type: string, description: The id of a group of dead letters. Needs the right payloads}}
+        - {name: state, in: query, schema: {$ref: '#/components/schemas/States', description: The default is all}}
+        - {name: cursor, in: query, schema: {type: string, description: The next of the page before}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  ids: {type: array, items: {$ref: '#/components/schemas/Id'}}
+                  next: {type: [string, 'null']}
+        default: {$ref: '#/components/responses/Problem'}
   /messages/{id}:
     get:
       operationId: find
@@ -150,7 +177,7 @@ paths:
       operationId: purge
       tags: [Messages]
       summary: Delete what matches
-      description: Give a queue, a header or both.
+      description: Give a queue, a header or ids.
       x-rights: [act]
       requestBody:
         required: true
@@ -166,6 +193,7 @@ paths:
                 headerName: {type: string, description: With headerValue. Needs the right payloads}
                 headerValue: {type: string}
                 errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                ids: {$ref: '#/components/schemas/Ids'}
                 state: {$ref: '#/components/schemas/States', description: 'The default is ready,scheduled,blocked'}
       responses:
         '200':
@@ -287,6 +315,8 @@ paths:
                 properties:
                   groups: {type: array, items: {$ref: '#/components/schemas/DeadLetterGroup'}}
                   complete: {type: boolean, description: False if only the oldest letters were counted}
+                  letters: {type: integer, description: How many were counted}
+                  groupCount: {type: integer, description: 'How many groups they form, of which the 200 largest are listed'}
         default: {$ref: '#/components/responses/Problem'}
   /dead-letters/held-keys:
     get:
@@ -312,7 +342,7 @@ paths:
       operationId: redriveMatching
       tags: [Dead letters]
       summary: Put back the dead letters that match
-      description: Give a queue, a header or both.
+      description: Give a queue, a header or ids.
       x-rights: [act]
       requestBody:
         required: true
@@ -328,6 +358,7 @@ paths:
                 headerName: {type: string, description: With headerValue. Needs the right payloads}
                 headerValue: {type: string}
                 errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                ids: {$ref: '#/components/schemas/Ids'}
       responses:
         '200':
           description: OK
@@ -338,7 +369,7 @@ paths:
       operationId: discardMatching
       tags: [Dead letters]
       summary: Delete the dead letters that match
-      description: Give a queue, a header or both.
+      description: Give a queue, a header or ids.
       x-rights: [act]
       requestBody:
         required: true
@@ -354,6 +385,7 @@ paths:
                 headerName: {type: string, description: With headerValue. Needs the right payloads}
                 headerValue: {type: string}
                 errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                ids: {$ref: '#/components/schemas/Ids'}
       responses:
         '200':
           description: OK
@@ -583,6 +615,7 @@ components:
       content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
   schemas:
     Id: {type: string, pattern: '^[0-9]+$', description: A 64-bit integer as text}
+    Ids: {type: array, minItems: 1, maxItems: 1000, items: {$ref: '#/components/schemas/Id'}, description: Among these messages alone}
     Time: {type: string, format: date-time}
     Duration: {type: string, examples: [30s, 5m, 1h30m, PT1H]}
     Priority: {enum: [high, normal, low]}
@@ -645,6 +678,7 @@ components:
         expiresAt: {type: [string, 'null'], format: date-time}
         codec: {type: string}
         payloadText: {type: [string, 'null'], description: 'The stored bytes as text, not decoded. Null without the right payloads'}
+        payloadBase64: {type: [string, 'null'], contentEncoding: base64, description: 'The stored bytes, if they are not UTF-8. Null without the right payloads'}
         headers: {type: object, additionalProperties: {type: [string, 'null'], description: Null without the right payloads}}
         deliveries: {type: array, items: {$ref: '#/components/schemas/Delivery'}}
         log: {type: array, items: {$ref: '#/components/schemas/LogLine'}}
@@ -711,6 +745,8 @@ components:
         paused: {type: boolean}
         pausedUntil: {type: [string, 'null'], format: date-time}
         capped: {type: boolean, description: Whether it may hold more than the counts say}
+        cappedStates: {type: array, items: {$ref: '#/components/schemas/State'}, description: The states in which it may}
+        countedAt: {$ref: '#/components/schemas/Time'}
     Step:
       type: object
       properties:
@@ -719,6 +755,7 @@ components:
         acked: {type: integer}
         retried: {type: integer}
         dead: {type: integer}
+        reported: {type: boolean, description: 'False where no node is known to have been able to report, so that zero means unknown'}
     Finding:
       type: object
       properties:

@@ -112,7 +112,9 @@ class MessagingApiTest {
 
     @Test
     void bytesThatAreNotJsonTravelAsBase64() {
-        api.post("/messages", "{'queue': 'bytes', 'payloadBase64': '/wAB'}").ok();
+        String id = id(api.post("/messages", "{'queue': 'bytes', 'payloadBase64': '/wAB'}"));
+        assertThat(api.get("/messages/" + id).ok().get("payloadBase64").asString())
+                .isEqualTo("/wAB");
         SERVER.outbox().send("bytes", "1, \"receipt\": \"forged\"".getBytes());
 
         JsonNode messages =

@@ -60,6 +60,11 @@ class OperatingApiTest {
         }
 
         assertThat(found).isEqualTo(wanted);
+        assertThat(api.get("/messages/ids?queue=paged&headerName=tenant&headerValue=acme")
+                        .ok()
+                        .get("ids"))
+                .map(JsonNode::stringValue)
+                .isEqualTo(wanted);
         assertThat(api.get("/queues/stats?queue=paged").ok().get("ready").asInt())
                 .isEqualTo(8);
     }
@@ -138,6 +143,10 @@ class OperatingApiTest {
             {'queue': 'spared', 'kye': 'one'}       | 'kye' is unknown
             {'queue': 'spared', 'key': null}        | 'key' must be left out
             {'queue': 'spared', 'key': ''}          | must not be null or empty
+            {'queue': 'spared', 'ids': []}          | from 1 to 1000
+            {'queue': 'spared', 'ids': null}        | 'ids' must be left out
+            {'queue': 'spared', 'ids': [null]}      | must not be null
+            {'queue': 'spared', 'ids': [1.5]}       | 'ids' must be
             {'queue': 'spared', 'state': ''}        | 'state' must be one of
             {'queue': 'spared', 'headerValue': 'x'} | 'headerName' is required
             {'queue': 'spared', 'errorGroup': 'x'}  | only dead letters

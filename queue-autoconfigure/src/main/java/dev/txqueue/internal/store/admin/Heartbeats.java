@@ -9,9 +9,13 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** What nodes tell the cluster about themselves: that they are alive, what they serve, and how much they have done. */
 public final class Heartbeats {
@@ -25,7 +29,8 @@ public final class Heartbeats {
     public static final long STEP = Micros.of(Throughput.STEP);
 
     private static final long KEPT = Micros.of(Throughput.KEPT);
-    private static final long SILENCE = Micros.of(INTERVAL) * 7 / 2;
+    private static final Duration SILENCE = INTERVAL.multipliedBy(7).dividedBy(2);
+    private static final Duration OVERDUE = INTERVAL.multipliedBy(3).dividedBy(2);
     /** How long after a step's end every node should have written it. */
     private static final long LATENESS = Micros.of(Duration.ofSeconds(1));
 
@@ -45,42 +50,63 @@ public final class Heartbeats {
         }
     }
 
+    /** A span in which this node could not write its heartbeat. */
+    private record Gap(Instant from, Instant to) {}
+
     private final String node;
+    private final List<Gap> pastGaps = new CopyOnWriteArrayList<>();
+    private volatile boolean joined;
 
     public Heartbeats(String node) {
         this.node = node;
     }
 
     public void join(Session session, Duration uptime, Collection<String> queues) {
-        leave(session);
+        Instant now = Micros.toInstant(session.now());
+        Instant forgotten = now.minus(Throughput.KEPT);
+        List<NodeSummary> nodes = nodes(session);
+        if (joined) {
+            pastGaps.removeIf(gap -> gap.to().isBefore(forgotten));
+            pastGaps.add(new Gap(lastBeat(nodes).orElse(forgotten), now));
+        }
+        session.sql("delete-node").with("node", node).update();
         session.sql("insert-node")
                 .with("node", node)
                 .with("uptime", Micros.of(uptime))
                 .with("queues", String.join("\n", queues))
                 .update();
-        session.sql("silent-nodes")
-                .with("before", session.now() - KEPT)
-                .list(row -> row.getString(1))
-                .forEach(name -> session.sql("delete-node").with("node", name).later());
+        nodes.stream()
+                .filter(other ->
+                        other.seenAt().isBefore(forgotten) && !other.name().equals(node))
+                .forEach(other ->
+                        session.sql("delete-node").with("node", other.name()).later());
+        session.afterCommit(() -> joined = true);
     }
 
-    /** Returns false if the node has been forgotten, and must join again. */
+    /** Returns false if the node has been away or forgotten, and must join again. */
     public boolean beat(Session session) {
-        return session.sql("touch-node").with("node", node).update() > 0;
+        return session.sql("touch-node")
+                        .with("node", node)
+                        .with("overdue", Micros.of(OVERDUE))
+                        .update()
+                > 0;
     }
 
     public void leave(Session session) {
+        joined = false;
         session.sql("delete-node").with("node", node).update();
     }
 
+    /** When this node could not write, perhaps none could. So the others get their time to be heard from afterwards. */
     public List<NodeSummary> liveNodes(Session session) {
-        return session.sql("live-nodes")
-                .with("silence", SILENCE)
-                .list(row -> new NodeSummary(
-                        row.getString("name"),
-                        Micros.toInstant(row.getLong("started_at")),
-                        Micros.toInstant(row.getLong("seen_at")),
-                        row.getString("queues").lines().toList()));
+        Instant now = Micros.toInstant(session.now());
+        List<NodeSummary> nodes = nodes(session);
+        Instant heardSince = gaps(nodes, now).stream()
+                .filter(gap -> gap.to().plus(SILENCE).isAfter(now))
+                .map(Gap::from)
+                .reduce(now, BinaryOperator.minBy(Instant::compareTo))
+                .minus(SILENCE);
+        return nodes.stream().filter(it -> it.seenAt().isAfter(heardSince)).toList();
     }
 
     public void record(Session session, long stepAt, Map<String, Counts> byQueue) {
@@ -99,22 +125,62 @@ public final class Heartbeats {
     public List<Throughput> throughput(Session session, String queue, Duration window) {
         long end = (session.now() - LATENESS) / STEP * STEP;
         long since = end - (Micros.of(window) + STEP - 1) / STEP * STEP;
-        Map<Instant, Throughput> recorded = session
+        Map<Instant, Counts> recorded = counts(session, queue, since);
+        Set<Instant> written = (queue.equals(ALL_QUEUES) ? recorded : counts(session, ALL_QUEUES, since)).keySet();
+        List<NodeSummary> nodes = nodes(session);
+        List<Gap> gaps = gaps(nodes, Micros.toInstant(session.now()));
+        return LongStream.iterate(since, at -> at < end, at -> at + STEP)
+                .mapToObj(Micros::toInstant)
+                .map(at -> {
+                    Counts counts = recorded.getOrDefault(at, Counts.NONE);
+                    boolean reported = written.contains(at) || wasWatched(at, nodes, gaps);
+                    return new Throughput(at, counts.sent, counts.acked, counts.retried, counts.dead, reported);
+                })
+                .toList();
+    }
+
+    /** An idle node writes no counts, so a step without any is a zero only if a node could have written some. */
+    private static boolean wasWatched(Instant step, List<NodeSummary> nodes, List<Gap> gaps) {
+        Instant end = step.plus(Throughput.STEP);
+        return nodes.stream()
+                        .anyMatch(it -> it.startedAt().isBefore(end)
+                                && it.seenAt().plus(OVERDUE).isAfter(step))
+                && gaps.stream()
+                        .noneMatch(gap -> gap.from().isBefore(end) && gap.to().isAfter(step));
+    }
+
+    private List<Gap> gaps(List<NodeSummary> nodes, Instant now) {
+        Optional<Gap> open =
+                lastBeat(nodes).filter(at -> at.plus(OVERDUE).isBefore(now)).map(at -> new Gap(at, now));
+        return Stream.concat(pastGaps.stream(), open.stream()).toList();
+    }
+
+    private Optional<Instant> lastBeat(List<NodeSummary> nodes) {
+        return nodes.stream()
+                .filter(it -> it.name().equals(node))
+                .map(NodeSummary::seenAt)
+                .findFirst();
+    }
+
+    private static List<NodeSummary> nodes(Session session) {
+        return session.sql("nodes")
+                .list(row -> new NodeSummary(
+                        row.getString("name"),
+                        Micros.toInstant(row.getLong("started_at")),
+                        Micros.toInstant(row.getLong("seen_at")),
+                        row.getString("queues").lines().toList()));
+    }
+
+    private static Map<Instant, Counts> counts(Session session, String queue, long since) {
+        return session
                 .sql("read-throughput")
                 .with("queue", queue)
                 .with("since", since)
-                .list(row -> new Throughput(
+                .list(row -> Map.entry(
                         Micros.toInstant(row.getLong(1)),
-                        row.getLong(2),
-                        row.getLong(3),
-                        row.getLong(4),
-                        row.getLong(5)))
+                        new Counts(row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5))))
                 .stream()
-                .collect(Collectors.toMap(Throughput::at, Function.identity()));
-        return LongStream.iterate(since, at -> at < end, at -> at + STEP)
-                .mapToObj(Micros::toInstant)
-                .map(at -> recorded.getOrDefault(at, new Throughput(at, 0, 0, 0, 0)))
-                .toList();
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private void insert(Session session, long stepAt, String queue, Counts counts) {

@@ -18,10 +18,13 @@ import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.payload.Headers;
 import dev.txqueue.internal.store.Journal;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -184,6 +187,9 @@ public final class Inspection {
             Session session, ResultSet row, MessageState state, long expiresAt, DeadLetter.@Nullable Reason reason)
             throws SQLException {
         long id = row.getLong("id");
+        Encoded payload = payload(row);
+        String text = payload.text();
+        boolean isText = Arrays.equals(text.getBytes(StandardCharsets.UTF_8), payload.bytes());
         return new MessageDetails(
                 id,
                 row.getString("queue"),
@@ -195,7 +201,8 @@ public final class Inspection {
                 row.getString("dedup_key"),
                 Headers.read(row.getString("headers")),
                 row.getString("codec"),
-                payload(row).text(),
+                text,
+                isText ? null : Base64.getEncoder().encodeToString(payload.bytes()),
                 Micros.toInstant(row.getLong("enqueued_at")),
                 Micros.toInstant(row.getLong("due_at")),
                 expiresAt == 0 ? null : Micros.toInstant(expiresAt),

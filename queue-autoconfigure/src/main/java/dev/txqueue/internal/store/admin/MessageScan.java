@@ -13,6 +13,7 @@ import dev.txqueue.internal.payload.Headers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,6 +48,9 @@ public final class MessageScan {
         ORDERING_KEY("scan-ordering-key"),
         GROUP("scan-group"),
         DEDUP_KEY("scan-dedup-key"),
+        IDS("scan-ids"),
+        DEAD_IDS("scan-ids-oldest-first"),
+        HISTORY_IDS("scan-history-ids"),
         HISTORY("scan-history"),
         QUEUE_HISTORY("scan-queue-history");
 
@@ -57,11 +61,11 @@ public final class MessageScan {
         }
 
         boolean isHistory() {
-            return this == HISTORY || this == QUEUE_HISTORY;
+            return this == HISTORY || this == QUEUE_HISTORY || this == HISTORY_IDS;
         }
 
         boolean isNewestFirst() {
-            return isHistory() || this == MESSAGES || this == QUEUE_MESSAGES;
+            return isHistory() || this == MESSAGES || this == QUEUE_MESSAGES || this == IDS;
         }
     }
 
@@ -79,7 +83,8 @@ public final class MessageScan {
             }
         });
         if (filter.states().contains(MessageState.DONE)) {
-            ranges.add(new Range(filter.queue() == null ? Index.HISTORY : Index.QUEUE_HISTORY, 0));
+            Index history = filter.queue() == null ? Index.HISTORY : Index.QUEUE_HISTORY;
+            ranges.add(new Range(filter.ids() == null ? history : Index.HISTORY_IDS, 0));
         }
     }
 
@@ -88,6 +93,9 @@ public final class MessageScan {
         Set<MessageState> states = filter.states();
         if (states.equals(Set.of(MessageState.DONE))) {
             return new MessageScan(filter, Stream.empty());
+        }
+        if (filter.ids() != null) {
+            return new MessageScan(filter, Stream.of(isOnlyDead(filter) ? Index.DEAD_IDS : Index.IDS));
         }
         if (filter.queue() == null) {
             return new MessageScan(filter, Stream.of(Index.MESSAGES));
@@ -109,7 +117,7 @@ public final class MessageScan {
      */
     public static MessageScan forDeletion(MessageFilter filter) {
         boolean narrow = isOnlyDead(filter) || filter.states().equals(Set.of(MessageState.DONE));
-        return narrow || filter.queue() == null
+        return narrow || filter.queue() == null || filter.ids() != null
                 ? quickest(filter)
                 : new MessageScan(filter, Stream.of(Index.QUEUE_MESSAGES));
     }
@@ -121,7 +129,9 @@ public final class MessageScan {
         Index index = ranges.get(after.range()).index();
         long now = session.now();
         List<Hit> hits = new ArrayList<>();
-        List<ScanPlace> places = statement(session, after, size).list(row -> {
+        List<Long> ids = nextIds(index, after, size);
+        Sql statement = statement(session, after, size);
+        List<ScanPlace> places = (ids == null ? statement : statement.in("ids", ids)).list(row -> {
             int state = index.isHistory() ? 0 : row.getInt("state");
             ScanPlace place = new ScanPlace(
                     after.range(), state, row.getInt("priority"), row.getLong("due_at"), row.getLong("id"));
@@ -133,7 +143,23 @@ public final class MessageScan {
             return place;
         });
         ScanPlace nextRange = after.range() + 1 < ranges.size() ? ScanPlace.startOf(after.range() + 1) : null;
+        if (ids != null && ids.size() == size) {
+            return new Window(hits, size, new ScanPlace(after.range(), 0, 0, 0, ids.get(size - 1)));
+        }
         return new Window(hits, places.size(), places.size() == size ? places.get(size - 1) : nextRange);
+    }
+
+    /** A window of the filter's ids, if it names any. SQL cannot cut it, since a long list takes several statements. */
+    private @Nullable List<Long> nextIds(Index index, ScanPlace after, int size) {
+        Set<Long> ids = filter.ids();
+        Comparator<Long> order = index.isNewestFirst() ? Comparator.reverseOrder() : Comparator.naturalOrder();
+        return ids == null
+                ? null
+                : ids.stream()
+                        .filter(id -> id > 0 && (after.id() == 0 || order.compare(id, after.id()) > 0))
+                        .sorted(order)
+                        .limit(size)
+                        .toList();
     }
 
     private Sql statement(Session session, ScanPlace after, int size) {
@@ -180,7 +206,7 @@ public final class MessageScan {
                         || key.equals(message.dedupKey()))
                 && (filter.errorGroup() == null
                         || (message.state() == MessageState.DEAD
-                                && ErrorPattern.of(message).id().equals(filter.errorGroup())))
+                                && ErrorPattern.isInGroup(message, filter.errorGroup())))
                 && (filter.headers().isEmpty() || hasHeaders(Headers.read(headers)));
     }
 

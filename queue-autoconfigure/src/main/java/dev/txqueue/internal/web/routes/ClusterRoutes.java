@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.txqueue.Finding;
+import dev.txqueue.MessageState;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueStats;
@@ -35,7 +36,8 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
 
     private record QueueView(
             @JsonUnwrapped @JsonIgnoreProperties("stats") QueueSummary queue,
-            @JsonUnwrapped StatsView depth) {}
+            @JsonUnwrapped StatsView depth,
+            List<MessageState> cappedStates) {}
 
     private record StatsView(
             @JsonUnwrapped @JsonIgnoreProperties({"oldestReadyAge", "oldestRunningAge"})
@@ -67,7 +69,7 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
 
     private List<QueueView> queues() {
         return admin.queues().stream()
-                .map(it -> new QueueView(it, view(it.stats())))
+                .map(it -> new QueueView(it, view(it.stats()), it.cappedStates()))
                 .toList();
     }
 

@@ -29,6 +29,9 @@ record DeadLetterRoutes(QueueAdmin admin) {
             @Count(otherwise = 50, max = MessagePage.LONGEST)
             int limit) {}
 
+    private record Letters(
+            @JsonUnwrapped FilterFields filter, @Nullable List<Long> ids) {}
+
     private record KeyView(
             @JsonUnwrapped @JsonIgnoreProperties("queue") HeldKey held, boolean capped) {}
 
@@ -52,7 +55,15 @@ record DeadLetterRoutes(QueueAdmin admin) {
         List<GroupView> groups = found.groups().stream()
                 .map(it -> new GroupView(request.reveal(it.id()), it))
                 .toList();
-        return Map.of("groups", groups, "complete", found.complete());
+        return Map.of(
+                "groups",
+                groups,
+                "complete",
+                found.complete(),
+                "letters",
+                found.letters(),
+                "groupCount",
+                found.groupCount());
     }
 
     private Object heldKeys(Keys in, ApiRequest request) {
@@ -73,8 +84,9 @@ record DeadLetterRoutes(QueueAdmin admin) {
     private Route onMatching(String path, ToLongBiFunction<QueueAdmin, MessageFilter> action) {
         return post(
                 path,
-                FilterFields.class,
-                (filter, request) -> Map.of(
-                        "count", action.applyAsLong(admin, filter.toChange(Set.of(MessageState.DEAD), request))));
+                Letters.class,
+                (in, request) -> Map.of(
+                        "count",
+                        action.applyAsLong(admin, in.filter().toChange(Set.of(MessageState.DEAD), in.ids(), request))));
     }
 }

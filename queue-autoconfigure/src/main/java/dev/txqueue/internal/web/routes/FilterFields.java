@@ -4,6 +4,7 @@ import dev.txqueue.MessageFilter;
 import dev.txqueue.MessageState;
 import dev.txqueue.internal.web.access.Right;
 import dev.txqueue.internal.web.protocol.Problem;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,12 +38,12 @@ record FilterFields(
     }
 
     /** A forgotten value must not widen a change to every queue. */
-    MessageFilter toChange(Set<MessageState> states, ApiRequest request) {
+    MessageFilter toChange(Set<MessageState> states, @Nullable List<Long> ids, ApiRequest request) {
         request.fields().refuseNulls();
         MessageFilter filter = toRead(states, request);
-        if (queue == null && headerName == null) {
-            throw Problem.badRequest("Give 'queue', or 'headerName' and 'headerValue'");
+        if (queue == null && headerName == null && ids == null) {
+            throw Problem.badRequest("Give 'queue', or 'headerName' and 'headerValue', or 'ids'");
         }
-        return filter;
+        return ids == null ? filter : filter.withIds(ids);
     }
 }

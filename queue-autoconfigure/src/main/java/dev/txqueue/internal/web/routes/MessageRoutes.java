@@ -12,12 +12,14 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.txqueue.Attempt;
 import dev.txqueue.CancelResult;
 import dev.txqueue.MessageDetails;
+import dev.txqueue.MessageFilter;
 import dev.txqueue.MessagePage;
 import dev.txqueue.MessageState;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.internal.web.protocol.Count;
 import dev.txqueue.internal.web.protocol.Problem;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Browsing messages, and acting on those that wait or run. */
 record MessageRoutes(QueueAdmin admin) {
 
+    private static final int MAX_IDS = 10_000;
     private static final Set<MessageState> WAITING =
             Set.of(MessageState.READY, MessageState.SCHEDULED, MessageState.BLOCKED);
 
@@ -39,7 +42,16 @@ record MessageRoutes(QueueAdmin admin) {
             int limit) {}
 
     private record Purge(
-            @JsonUnwrapped FilterFields filter, @Nullable Set<MessageState> state) {}
+            @JsonUnwrapped FilterFields filter,
+            @Nullable Set<MessageState> state,
+            @Nullable List<Long> ids) {}
+
+    private record ListIds(
+            @JsonUnwrapped FilterFields filter,
+            @Nullable Set<MessageState> state,
+            @Nullable String cursor) {}
+
+    private record IdPage(List<String> ids, @Nullable String next) {}
 
     private record DetailsView(
             @JsonUnwrapped @JsonIgnoreProperties({"payload", "deliveries", "log", "holder", "progress"})
@@ -58,6 +70,7 @@ record MessageRoutes(QueueAdmin admin) {
     List<Route> routes() {
         return List.of(
                 get("/messages", Browse.class, this::browse),
+                get("/messages/ids", ListIds.class, this::ids),
                 get("/messages/{id}", this::find),
                 post("/messages/{id}/cancel", this::cancel),
                 post("/messages/{id}/run-now", this::runNow),
@@ -67,6 +80,21 @@ record MessageRoutes(QueueAdmin admin) {
     private MessagePage browse(Browse in, ApiRequest request) {
         Set<MessageState> states = requireNonNullElse(in.state(), EnumSet.allOf(MessageState.class));
         return admin.browse(in.filter().toRead(states, request), in.cursor(), in.limit());
+    }
+
+    /** It reads on only while pages come back full, so a filter that matches little costs one page's work. */
+    private IdPage ids(ListIds in, ApiRequest request) {
+        MessageFilter filter =
+                in.filter().toRead(requireNonNullElse(in.state(), EnumSet.allOf(MessageState.class)), request);
+        List<String> ids = new ArrayList<>();
+        String cursor = in.cursor();
+        MessagePage page;
+        do {
+            page = admin.browse(filter, cursor, MessagePage.LONGEST);
+            page.messages().forEach(message -> ids.add(Long.toString(message.id())));
+            cursor = page.next();
+        } while (cursor != null && page.messages().size() == MessagePage.LONGEST && ids.size() < MAX_IDS);
+        return new IdPage(ids, cursor);
     }
 
     private DetailsView find(ApiRequest request) {
@@ -99,6 +127,7 @@ record MessageRoutes(QueueAdmin admin) {
 
     private Object purge(Purge in, ApiRequest request) {
         return Map.of(
-                "count", admin.purgeMatching(in.filter().toChange(requireNonNullElse(in.state(), WAITING), request)));
+                "count",
+                admin.purgeMatching(in.filter().toChange(requireNonNullElse(in.state(), WAITING), in.ids(), request)));
     }
 }

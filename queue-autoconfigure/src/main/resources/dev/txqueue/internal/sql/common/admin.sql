@@ -51,6 +51,21 @@ ORDER BY state, priority, due_at, id LIMIT :limit
 SELECT ${summary-columns}
 FROM ${t}message WHERE queue = :queue AND dedup_key = :key AND id + 0 > :id ORDER BY id + 0 LIMIT :limit
 
+-- name: scan-ids
+SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
+       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+FROM ${t}message WHERE id IN (:ids) ORDER BY id DESC
+
+-- name: scan-ids-oldest-first
+SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
+       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+FROM ${t}message WHERE id IN (:ids) ORDER BY id
+
+-- name: scan-history-ids
+SELECT id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
+       CASE WHEN headers LIKE :headers THEN headers END AS headers
+FROM ${t}history WHERE id IN (:ids) ORDER BY id DESC
+
 -- name: scan-history
 SELECT ${history-summary-columns}
 FROM ${t}history WHERE id < :id ORDER BY id DESC LIMIT :limit
@@ -96,16 +111,13 @@ SELECT queue, expression, zone, next_at, declared_at, message_id FROM ${t}schedu
 INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES (:node, ${now} - :uptime, ${now}, :queues)
 
 -- name: touch-node
-UPDATE ${t}node SET seen_at = ${now} WHERE name = :node
+UPDATE ${t}node SET seen_at = ${now} WHERE name = :node AND seen_at > ${now} - :overdue
 
 -- name: delete-node
 DELETE FROM ${t}node WHERE name = :node
 
--- name: live-nodes
-SELECT name, started_at, seen_at, queues FROM ${t}node WHERE seen_at > ${now} - :silence ORDER BY name
-
--- name: silent-nodes
-SELECT name FROM ${t}node WHERE seen_at < :before ORDER BY name
+-- name: nodes
+SELECT name, started_at, seen_at, queues FROM ${t}node ORDER BY name
 
 -- name: insert-throughput
 INSERT INTO ${t}throughput (step_at, sent, acked, retried, dead, queue, node)
