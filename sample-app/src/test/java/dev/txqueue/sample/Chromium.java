@@ -14,13 +14,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** The installed browser. A test fails if its page throws, breaks the content security policy or calls another host. */
-final class Chromium implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
+final class Chromium implements BeforeAllCallback, AfterEachCallback, AutoCloseable {
 
     private static final double PATIENCE_MILLIS = 60_000;
 
@@ -31,6 +30,10 @@ final class Chromium implements BeforeAllCallback, AfterEachCallback, AfterAllCa
 
     @Override
     public void beforeAll(ExtensionContext context) {
+        if (playwright != null) {
+            return;
+        }
+        context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).put(this, this);
         Path program = InstalledProgram.require("chromium");
         playwright = Playwright.create(
                 new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
@@ -97,7 +100,7 @@ final class Chromium implements BeforeAllCallback, AfterEachCallback, AfterAllCa
     }
 
     @Override
-    public void afterAll(ExtensionContext context) {
+    public void close() {
         if (playwright != null) {
             playwright.close();
         }

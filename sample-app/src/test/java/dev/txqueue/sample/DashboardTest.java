@@ -11,8 +11,6 @@ import dev.txqueue.DeadLetterException;
 import dev.txqueue.Delivery;
 import dev.txqueue.Destination;
 import dev.txqueue.MessageType;
-import dev.txqueue.Outbox;
-import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueListener;
 import dev.txqueue.sample.PaymentProvider.Card;
 import java.math.BigInteger;
@@ -24,41 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.test.context.SpringBootTest;
-import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
-import org.springframework.boot.test.web.server.LocalServerPort;
-import org.springframework.context.annotation.Import;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.test.annotation.DirtiesContext;
 
 /** An operator at the shop's dashboard. */
-@SpringBootTest(
-        webEnvironment = WebEnvironment.RANDOM_PORT,
-        properties = {
-            "shop.data-directory=target/postgres-${random.uuid}",
-            "shop.demo=false",
-            "txqueue.queues.payments.retry.max-attempts=1"
-        })
-@Import(DashboardTest.Marked.class)
-@DirtiesContext
-class DashboardTest {
+class DashboardTest extends DashboardFixture {
 
     private static final String MARKUP = "\"'><img src=x onerror=alert()>&amp;";
     private static final String BIG = "9007199254740993";
-
-    @RegisterExtension
-    static final Chromium browser = new Chromium();
-
-    @LocalServerPort
-    int port;
-
-    @Autowired
-    QueueAdmin admin;
-
-    @Autowired
-    Outbox outbox;
 
     @MessageType("type" + MARKUP)
     record Note(String text, BigInteger number) {}
@@ -76,6 +46,7 @@ class DashboardTest {
         long order = orders.place(new NewOrder("mug", 1, Card.FLAKY)).id();
         Page page = open("");
 
+        page.getByLabel("Find a queue").fill("payments");
         page.locator("tr[data-key=payments] [data-title=Dead] a").click();
         assertThat(browser.region("payments")).containsText("IOException: The payment provider timed out");
         browser.region("payments").getByText(Pattern.compile("^#\\d+$")).click();
@@ -93,6 +64,7 @@ class DashboardTest {
         long id = report.request(366);
         Page page = open("");
 
+        page.getByLabel("Find a queue").fill("reports");
         page.locator("tr[data-key=reports] [data-title=Running] a").click();
         browser.link("#" + id).click();
         Locator progress = page.getByRole(AriaRole.PROGRESSBAR);
@@ -109,7 +81,7 @@ class DashboardTest {
     }
 
     @Test
-    void showsMarkupAndLargeNumbersAsExactTextOnEveryPage(@Autowired JdbcClient jdbc) {
+    void showsMarkupAndLargeNumbersAsExactTextOnEveryPage() {
         String queue = "queue" + MARKUP;
         jdbc.sql("SELECT setval('txqueue.message_id', " + BIG + " - 1)").query().singleValue();
         Destination marked = outbox.queue(queue).header("name" + MARKUP, "value" + MARKUP);
@@ -171,6 +143,7 @@ class DashboardTest {
 
         tabTo(page, browser.button("Purge")).press("Enter");
         assertThat(browser.button("Go back")).isFocused();
+        assertThat(page.locator("dialog")).containsText("1 message will be deleted");
         tabTo(page, browser.button("Purge")).press("Enter");
         assertThat(page.getByRole(AriaRole.STATUS)).hasText("Purged 1 message");
     }
@@ -193,15 +166,6 @@ class DashboardTest {
 
         assertThat(page.getByRole(AriaRole.STATUS)).hasText("Purged 60 messages");
         assertThat(admin.stats("bulk").ready()).isOne();
-    }
-
-    private Page open(String address) {
-        return browser.open("http://127.0.0.1:" + port + "/txqueue/#/" + address);
-    }
-
-    private void go(Page page, String address) {
-        page.navigate("http://127.0.0.1:" + port + "/txqueue/#/" + address);
-        page.reload();
     }
 
     private static Locator tabTo(Page page, Locator target) {

@@ -1,27 +1,25 @@
 // The buttons that change something. Whatever cannot be undone, or touches many messages, asks first.
-import { given, post } from './api.js';
+import { get, given, post } from './api.js';
 import { ask, perform } from './dialogs.js';
 import { h } from './dom.js';
-import { plural } from './format.js';
-import { action, field, input, messageLink, select, stored } from './widgets.js';
+import { stored, unspell } from './text.js';
+import { action, field, input, messageLink, named, select } from './widgets.js';
 
-const named = text => h('strong', stored(text));
+/** In a list it asks all the same, since a refresh can move another row under the pointer. */
+const harmless = (verb, inList, title, body, change, key) =>
+  action(verb, () => (inList ? ask({ title, body: h('p', body), verb }, change) : perform(change)), 'plain', key);
 
-export const redrive = id =>
-  action('Redrive', () =>
-    perform(async () => {
-      await post(`messages/${id}/redrive`);
-      return ['Redrove message ', messageLink(id)];
-    }),
-  );
+export const redrive = (id, inList) =>
+  harmless('Redrive', inList, `Redrive message #${id}?`, 'It runs again, with its attempts reset.', async () => {
+    await post(`messages/${id}/redrive`);
+    return ['Redrove message ', messageLink(id)];
+  });
 
-export const runNow = id =>
-  action('Run now', () =>
-    perform(async () => {
-      await post(`messages/${id}/run-now`);
-      return ['Message ', messageLink(id), ' is due now'];
-    }),
-  );
+export const runNow = (id, inList) =>
+  harmless('Run now', inList, `Run message #${id} now?`, 'Its delay ends.', async () => {
+    await post(`messages/${id}/run-now`);
+    return ['Message ', messageLink(id), ' is due now'];
+  });
 
 export const discard = id =>
   action(
@@ -61,59 +59,6 @@ export const cancel = id =>
     'danger',
   );
 
-/** The error is that of the filter's group, if it has one. */
-const letters = ({ queue }, error, fate) => [
-  h('p', 'Every dead letter in ', named(queue), error !== undefined && ' with this error', ` ${fate}.`),
-  error && h('p.error', stored(error)),
-];
-
-export const redriveMany = (label, filter, error) =>
-  action(label, () =>
-    ask(
-      {
-        title: `${label}?`,
-        body: letters(filter, error, 'goes back to its queue, with its attempts reset'),
-        verb: 'Redrive',
-      },
-      async () => `Redrove ${plural((await post('dead-letters/redrive', filter)).count, 'dead letter')}`,
-    ),
-  );
-
-export const discardMany = (label, filter, error) =>
-  action(
-    label,
-    () =>
-      ask(
-        {
-          title: `${label}?`,
-          body: letters(filter, error, 'is deleted for good'),
-          verb: 'Discard',
-          danger: true,
-        },
-        async () => `Discarded ${plural((await post('dead-letters/discard', filter)).count, 'dead letter')}`,
-      ),
-    'danger',
-  );
-
-export const purge = (label, filter, what) =>
-  action(
-    label,
-    () =>
-      ask(
-        {
-          title: `${label}?`,
-          body: h('p', what, ' This cannot be undone.'),
-          verb: 'Purge',
-          danger: true,
-        },
-        async () => `Purged ${plural((await post('messages/purge', filter)).count, 'message')}`,
-      ),
-    'danger',
-  );
-
-export const purgeQueue = queue =>
-  purge('Purge', { queue }, ['Every ready, scheduled and blocked message in ', named(queue), ' is deleted.']);
-
 const PAUSES = [
   ['', 'Until it is resumed'],
   ['5m', '5 minutes'],
@@ -122,14 +67,13 @@ const PAUSES = [
   ['1d', '1 day'],
 ];
 
-export function pauseOrResume({ name: queue, paused }) {
+export function pauseOrResume({ name: queue, paused }, inList) {
   if (paused) {
-    return action('Resume', () =>
-      perform(async () => {
-        await post('queues/resume', { queue });
-        return ['Resumed ', stored(queue)];
-      }),
-    );
+    const resume = async () => {
+      await post('queues/resume', { queue });
+      return ['Resumed ', stored(queue)];
+    };
+    return harmless('Resume', inList, 'Resume the queue?', [named(queue), ' runs again.'], resume, 'Pause');
   }
   return action('Pause', () =>
     ask(
@@ -241,14 +185,27 @@ export const send = queue =>
         },
         async ({ to, name, payload, headers, ...options }) => {
           requireJson(payload);
-          const envelope = JSON.stringify(given({ [to]: name.trim(), headers: readHeaders(headers), ...options }));
+          const envelope = JSON.stringify(given({ [to]: trim(name), headers: readHeaders(headers), ...options }));
           // The payload goes as it was typed: parsing it would round a large number.
           const { id, duplicate } = await post('messages', `${envelope.slice(0, -1)},"payload":${payload}}`);
+          if (to === 'topic' && !duplicate && (await reachedNobody(id))) {
+            return ['No queue is subscribed to the topic, so it became dead letter ', messageLink(id)];
+          }
           return [duplicate ? 'Not sent: its dedup key is taken by ' : 'Sent message ', messageLink(id)];
         },
       ),
     'primary',
   );
+
+/** A message that cannot be found has been handled already. */
+const reachedNobody = id =>
+  get(`messages/${id}`).then(
+    ({ reason }) => reason === 'no-subscriber',
+    () => false,
+  );
+
+/** String.trim() would also take characters that a name may end in. */
+const trim = text => text.replace(/^ +| +$/g, '');
 
 function requireJson(text) {
   try {
@@ -266,7 +223,7 @@ function readHeaders(text) {
       .map(line => {
         const colon = line.indexOf(':');
         if (colon < 1) throw new Error('Write each header on a line of its own, as name: value');
-        return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
+        return [line.slice(0, colon), line.slice(colon + 1)].map(trim).map(unspell);
       }),
   );
 }

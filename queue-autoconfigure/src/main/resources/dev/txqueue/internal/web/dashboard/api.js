@@ -1,5 +1,9 @@
 // The operations of the HTTP API, at the dashboard's own address.
 
+const GET_TIMEOUT = 30_000;
+/** Longer than the server waits for the database. */
+const POST_TIMEOUT = 70_000;
+
 export class Refusal extends Error {
   constructor(status, detail) {
     super(detail);
@@ -9,6 +13,7 @@ export class Refusal extends Error {
 
 let caller = { name: '', rights: [] };
 let clockOffset = 0;
+let page = new AbortController();
 
 export const may = right => caller.rights.includes(right);
 
@@ -16,16 +21,23 @@ export const may = right => caller.rights.includes(right);
 export const now = () => Date.now() + clockOffset;
 
 export async function identify() {
-  caller = await get('caller');
+  caller = await read(await request('caller', { signal: AbortSignal.timeout(GET_TIMEOUT) }));
   return caller;
 }
 
 /** Without the values that are null, undefined or empty. */
 export const given = values => Object.fromEntries(Object.entries(values).filter(([, value]) => (value ?? '') !== ''));
 
-export async function get(path, query = {}) {
+/** Gives up the reads of a page that has been left, which would keep the browser's few connections. */
+export function abandonReads() {
+  page.abort();
+  page = new AbortController();
+}
+
+export async function get(path, query = {}, timeout = GET_TIMEOUT) {
   const values = Object.entries(query).filter(([, value]) => value != null);
-  return read(await request(`${path}?${new URLSearchParams(values)}`, {}));
+  const signal = AbortSignal.any([page.signal, AbortSignal.timeout(timeout)]);
+  return read(await request(`${path}?${new URLSearchParams(values)}`, { signal }));
 }
 
 /** The body is an object, or JSON text. */
@@ -34,6 +46,7 @@ export async function post(path, body = {}) {
   const attempt = token =>
     request(path, {
       method: 'POST',
+      signal: AbortSignal.timeout(POST_TIMEOUT),
       headers: { 'Content-Type': 'application/json', ...(csrf && { [csrf.header]: token }) },
       body: typeof body === 'string' ? body : JSON.stringify(body),
     });
@@ -53,7 +66,8 @@ async function request(path, options) {
       headers: { Accept: 'application/json', ...options.headers },
     });
   } catch {
-    throw new Refusal(0, 'The application cannot be reached');
+    const doubt = options.method === 'POST' ? '. The change may or may not have been made' : '';
+    throw new Refusal(0, `The application ${options.signal.aborted ? 'does not answer' : 'cannot be reached'}${doubt}`);
   }
 }
 

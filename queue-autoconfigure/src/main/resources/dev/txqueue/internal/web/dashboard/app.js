@@ -1,33 +1,60 @@
-// Chooses the page from the address, and keeps it fresh. A page is {title, section, interval, draw}.
-import { identify } from './api.js';
+// Chooses the page from the address, and keeps it fresh. A page is {title, section, interval, draw}, or
+// nothing if the address lacks a value that it needs.
+import { abandonReads, identify } from './api.js';
 import deadLetters from './dead-letters.js';
-import { patch, present } from './dom.js';
+import { closeDialogs } from './dialogs.js';
+import { h, patch, present } from './dom.js';
+import * as liveness from './liveness.js';
 import message from './message.js';
-import { history, messages } from './messages.js';
+import { historyPage, messages } from './messages.js';
 import overview from './overview.js';
 import queue from './queue.js';
+import { heading, link } from './widgets.js';
 
-const PAGES = new Map(Object.entries({ queue, messages, message, history, 'dead-letters': deadLetters }));
-const RETRY = 5000;
+const PAGES = new Map(
+  Object.entries({ '': overview, queue, messages, message, history: historyPage, 'dead-letters': deadLetters }),
+);
+const NO_SUCH_PAGE = {
+  title: 'No such page',
+  interval: 60_000,
+  draw: () => [heading('No such page', link('', {}, 'Go to the overview'))],
+};
+const RETRY = 3000;
+/** How long the page before may stay in sight, out of reach, to save a flicker. */
+const LINGER = 300;
 
 const main = document.querySelector('main');
-const [trouble, live, theme, skip, who] = ['trouble', 'live', 'theme', 'skip', 'caller'].map(id =>
-  document.getElementById(id),
-);
+const [live, theme, skip, who] = ['live', 'theme', 'skip', 'caller'].map(id => document.getElementById(id));
+/** By the id that each entry of the browser's history is given. */
+const scrollPositions = new Map();
 
 let page;
-let shown;
 let timer;
 let turn = 0;
 
 function navigate() {
   const [, name, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)/);
-  page = { name, ...(PAGES.get(name) ?? overview)(Object.fromEntries(new URLSearchParams(query))) };
+  const left = page;
+  if (left?.drawn) scrollPositions.set(left.entry, scrollY);
+  if (!history.state) history.replaceState(Math.random(), '');
+  const next = PAGES.get(name)?.(Object.fromEntries(new URLSearchParams(query))) || NO_SUCH_PAGE;
+  const same = left?.name === name;
+  page = {
+    ...next,
+    name,
+    entry: history.state,
+    scroll: scrollPositions.get(history.state) ?? (same && next.keepsScroll ? scrollY : 0),
+    focus: left && ((same && document.activeElement.name) || 'main'),
+  };
   document.title = `${page.title} · TxQueue`;
   for (const tab of document.querySelectorAll('[data-section]')) {
     tab.ariaCurrent = tab.dataset.section === page.section ? 'page' : null;
   }
-  main.ariaBusy = 'true';
+  closeDialogs();
+  abandonReads();
+  liveness.pageLeft();
+  main.inert = true;
+  setTimeout(() => page.drawn || main.replaceChildren(heading(page.title), h('p.faint', 'Not loaded yet')), LINGER);
   draw();
 }
 
@@ -35,39 +62,46 @@ async function draw() {
   const mine = ++turn;
   const began = performance.now();
   clearTimeout(timer);
-  let wait = page.interval;
+  liveness.asked();
+  let failure;
   try {
-    if (!shown) who.textContent = (await identify()).name;
+    if (!who.textContent) who.textContent = (await identify()).name;
     const content = present(await page.draw());
-    if (mine !== turn) return;
-    show(content);
-    trouble.textContent = '';
+    if (mine === turn) show(content);
   } catch (error) {
-    if (mine !== turn) return;
-    if (shown && shown !== page) show([]);
-    trouble.textContent = `${error.message}.${main.childElementCount > 0 && shown ? ' This page may be out of date.' : ''}`;
-    wait = RETRY;
+    failure = error;
   }
-  main.ariaBusy = null;
+  if (mine !== turn) return;
   // A slow database is asked less often.
-  if (wait) timer = setTimeout(drawIfLive, Math.max(wait, 4 * Math.min(performance.now() - began, 5000)));
+  const wait = failure ? RETRY : Math.max(page.interval, 4 * Math.min(performance.now() - began, 5000));
+  liveness.answered(wait, failure);
+  timer = setTimeout(drawIfLive, wait);
 }
 
 function show(content) {
-  if (shown === page) {
+  if (page.drawn) {
+    const focused = document.activeElement;
     patch(main, content);
+    if (document.activeElement !== focused) (focused.isConnected ? focused : main).focus({ preventScroll: true });
     return;
   }
-  const typedIn = shown?.name === page.name && document.activeElement.name;
+  page.drawn = true;
   main.replaceChildren(...content);
-  if (shown)
-    ([...main.querySelectorAll('[name]')].find(({ name }) => name === typedIn) ?? main).focus({ preventScroll: true });
-  if (shown?.name !== page.name || !page.interval) scrollTo(0, 0);
-  shown = page;
+  main.inert = false;
+  if (page.focus) (document.getElementsByName(page.focus)[0] ?? main).focus({ preventScroll: true });
+  scrollTo(0, page.scroll);
 }
 
 function drawIfLive() {
-  if (live.ariaPressed === 'true' && !document.hidden) draw();
+  if (liveness.isWanted()) draw();
+}
+
+/** After the first click, something else may be under the pointer. */
+function dropSecondClick(event) {
+  if (event.detail > 1 && event.target.closest(':is(main, dialog) button')) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
 }
 
 function applyTheme() {
@@ -82,13 +116,15 @@ theme.onclick = () => {
   applyTheme();
 };
 live.onclick = () => {
-  live.ariaPressed = String(live.ariaPressed !== 'true');
+  liveness.toggle();
   drawIfLive();
 };
 skip.onclick = () => main.focus();
 addEventListener('hashchange', navigate);
 addEventListener('refresh', draw);
+addEventListener('click', dropSecondClick, { capture: true });
 document.addEventListener('visibilitychange', drawIfLive);
 
+history.scrollRestoration = 'manual';
 navigate();
 applyTheme();

@@ -26,17 +26,20 @@ export function charts({ steps, stepSeconds }, page, values) {
   );
   return h(
     'div.pair',
-    card('Throughput', windows, chart(buckets, size * stepSeconds, { sent: 'Sent', acked: 'Acknowledged' }, lines)),
-    card('Failures', null, chart(buckets, size * stepSeconds, { retried: 'Retried', dead: 'Dead letters' }, bars)),
+    card('Throughput', windows, chart(buckets, stepSeconds, { sent: 'Sent by nodes', acked: 'Acknowledged' }, lines)),
+    card('Failures', null, chart(buckets, stepSeconds, { retried: 'Retried', dead: 'Dead letters' }, bars)),
   );
 }
 
 const total = (steps, name) => steps.reduce((sum, step) => sum + step[name], 0);
 
-function chart(buckets, seconds, labels, draw) {
+function chart(buckets, stepSeconds, labels, draw) {
   if (buckets.length === 0) return empty('No data yet');
   const names = Object.keys(labels);
-  const rates = buckets.map(steps => names.map(name => total(steps, name) / seconds));
+  const seconds = buckets.map(steps => steps.filter(({ reported }) => reported).length * stepSeconds);
+  // Null where no node reported, which is not the same as zero.
+  const rates = buckets.map((steps, x) => (seconds[x] > 0 ? names.map(name => total(steps, name) / seconds[x]) : null));
+  const gaps = buckets.flatMap((steps, x) => (steps.every(({ reported }) => reported) ? [] : x));
   const { peak, shapes } = draw(rates, names);
   const top = roundUp(peak);
   const totals = names.map(name => total(buckets.flat(), name));
@@ -44,13 +47,14 @@ function chart(buckets, seconds, labels, draw) {
   const readout = index =>
     [
       clock(buckets[index][0].at),
-      ...names.map((name, series) => `${labels[name]}: ${rate(rates[index][series])}/s`),
+      ...(rates[index]?.map((value, series) => `${labels[names[series]]}: ${rate(value)}/s`) ?? ['Not reported']),
     ].join('\n');
   return h(
     'figure.chart',
     h(
       'figcaption',
       names.map((name, series) => h(`span.legend.${name}`, labels[name], h('strong', number(totals[series])))),
+      gaps.length > 0 && h('span.unreported.legend', 'Not reported'),
     ),
     h(
       'div.scale',
@@ -59,6 +63,7 @@ function chart(buckets, seconds, labels, draw) {
     h(
       'svg',
       { viewBox: `0 0 ${rates.length} ${HEIGHT}`, preserveAspectRatio: 'none', role: 'img', 'aria-label': summary },
+      h('path.gaps', { d: gaps.map(x => `M${x} 0h1V${HEIGHT}h-1Z`).join('') }),
       h('path.grid', { d: [0, HEIGHT / 2, HEIGHT].map(y => `M0 ${y}H${rates.length}`).join('') }),
       shapes(value => HEIGHT - (value / top) * HEIGHT),
       rates.map((_, x) => h('rect.probe', { x, y: 0, width: 1, height: HEIGHT }, h('title', readout(x)))),
@@ -72,17 +77,26 @@ function chart(buckets, seconds, labels, draw) {
 
 function lines(rates, names) {
   return {
-    peak: Math.max(...rates.flat()),
+    peak: Math.max(0, ...rates.flat()),
     shapes: y =>
       names.map((name, series) => {
-        const line = `M${rates.map((point, x) => `${x + 0.5} ${y(point[series])}`).join('L')}`;
-        return h(`g.${name}`, h('path.area', { d: `${line}V${HEIGHT}H0.5Z` }), h('path.line', { d: line }));
+        const path = (start, end) =>
+          rates
+            .map((point, x) => {
+              if (!point) return '';
+              const [from, to] = [rates[x - 1] ? '' : start(x, y(point[series])), rates[x + 1] ? '' : `H${x + 1}${end}`];
+              return `${from}L${x + 0.5} ${y(point[series])}${to}`;
+            })
+            .join('');
+        const area = path((x, top) => `M${x} ${HEIGHT}V${top}`, `V${HEIGHT}Z`);
+        const line = path((x, top) => `M${x} ${top}`, '');
+        return h(`g.${name}`, h('path.area', { d: area }), h('path.line', { d: line }));
       }),
   };
 }
 
 function bars(rates, names) {
-  const upTo = (point, series) => point.slice(0, series).reduce((sum, value) => sum + value, 0);
+  const upTo = (point, series) => (point ?? []).slice(0, series).reduce((sum, value) => sum + value, 0);
   return {
     peak: Math.max(...rates.map(point => upTo(point, names.length))),
     shapes: y =>

@@ -1,7 +1,9 @@
-import { discard, discardMany, redrive, redriveMany } from './actions.js';
+import { discard, redrive } from './actions.js';
 import { get, may } from './api.js';
+import { DISCARD, REDRIVE, onLetters } from './bulk.js';
 import { h } from './dom.js';
 import { number, plural, words } from './format.js';
+import { spell, stored } from './text.js';
 import {
   actions,
   badge,
@@ -13,14 +15,13 @@ import {
   note,
   queueLink,
   relative,
-  stored,
   table,
   withheld,
 } from './widgets.js';
 
-const MOST_QUEUES = 20;
-const MOST_GROUPS = 50;
-const MOST_KEYS = 20;
+const MAX_QUEUES = 20;
+const MAX_GROUPS = 50;
+const MAX_KEYS = 20;
 
 export default ({ queue: only }) => ({
   title: 'Dead letters',
@@ -34,13 +35,13 @@ export default ({ queue: only }) => ({
           .sort((a, b) => b.dead - a.dead)
           .map(({ name }) => name);
     const cards = [];
-    for (const queue of names.slice(0, MOST_QUEUES).sort()) {
+    for (const queue of names.slice(0, MAX_QUEUES).sort()) {
       const found = await get('dead-letters/groups', { queue });
       if (found.groups.length > 0) {
-        cards.push(letters(queue, found, (await get('dead-letters/held-keys', { queue, limit: MOST_KEYS })).keys));
+        cards.push(letters(queue, found, (await get('dead-letters/held-keys', { queue, limit: MAX_KEYS })).keys));
       }
     }
-    const others = names.slice(MOST_QUEUES).map(queue => link('dead-letters', { queue }, stored(queue)));
+    const others = names.slice(MAX_QUEUES).map(queue => link('dead-letters', { queue }, stored(queue)));
     return [
       heading(
         'Dead letters',
@@ -54,25 +55,23 @@ export default ({ queue: only }) => ({
   },
 });
 
-function letters(queue, { groups, complete }, keys) {
-  const total = groups.reduce((sum, group) => sum + group.count, 0);
-  const held = groups.reduce((sum, group) => sum + group.heldKeys, 0);
+function letters(queue, { groups, complete, letters: total, groupCount }, keys) {
   return h(
     'section.card',
-    { 'data-key': queue, 'aria-label': queue },
+    { 'data-key': queue, 'aria-label': spell(queue) },
     h(
       'header',
       h('h2', queueLink(queue), ' ', badge('dead', count(total, !complete))),
-      actions(redriveMany('Redrive all', { queue }), discardMany('Discard all', { queue })),
+      actions(onLetters(REDRIVE, 'Redrive all', { queue }), onLetters(DISCARD, 'Discard all', { queue })),
     ),
     h(
       'ul.groups',
-      groups.slice(0, MOST_GROUPS).map(group => errorGroup(queue, group)),
+      groups.slice(0, MAX_GROUPS).map(group => errorGroup(queue, group)),
     ),
-    groups.length > MOST_GROUPS && note(`The largest ${MOST_GROUPS} of ${number(groups.length)} groups.`),
-    !complete && note('Only the oldest letters were counted. Redriving and discarding reach all of them.'),
+    groupCount > MAX_GROUPS && note(`The largest ${MAX_GROUPS} of ${number(groupCount)} groups.`),
+    !complete && note('Only the oldest letters were counted here. Redriving and discarding count them all first.'),
     keys.length > 0 && [
-      h('h3', held > keys.length ? `The oldest ${keys.length} of ${number(held)} keys held back` : 'Keys held back'),
+      h('h3', keys.length < MAX_KEYS ? 'Keys held back' : `The oldest ${MAX_KEYS} keys held back`),
       heldKeys(queue, keys),
     ],
   );
@@ -97,7 +96,10 @@ function errorGroup(queue, group) {
       ),
     ),
     group.id &&
-      actions(redriveMany('Redrive group', filter, group.error), discardMany('Discard group', filter, group.error)),
+      actions(
+        onLetters(REDRIVE, 'Redrive group', filter, group.error),
+        onLetters(DISCARD, 'Discard group', filter, group.error),
+      ),
   );
 }
 
@@ -107,5 +109,5 @@ const heldKeys = (queue, keys) =>
     ['Held by', ({ deadLetterId }) => messageLink(deadLetterId)],
     ['Since', ({ since }) => relative(since)],
     ['Waiting behind it', ({ waiting, capped }) => count(waiting, capped), 'number'],
-    may('act') && ['Actions', ({ deadLetterId: id }) => actions(redrive(id), discard(id)), 'buttons'],
+    may('act') && ['Actions', ({ deadLetterId: id }) => actions(redrive(id, true), discard(id)), 'buttons'],
   ]);

@@ -1,9 +1,12 @@
 // What the overview and a queue's page share.
 import { h } from './dom.js';
-import { duration, words } from './format.js';
-import { address, badge, count, link, relative, stored, tile } from './widgets.js';
+import { duration, plural, words } from './format.js';
+import { stored, storedLines } from './text.js';
+import { address, badge, count, link, relative, tile } from './widgets.js';
 
 export const DEPTHS = ['ready', 'scheduled', 'blocked', 'running', 'dead'];
+
+const MAX_FINDINGS_UNFOLDED = 4;
 
 const HINTS = {
   ready: 'Waiting for a worker',
@@ -21,7 +24,7 @@ export const age = seconds => (seconds < 1 ? '<1s' : duration(seconds));
 /** The sum of these queues by state. Its links lead to one queue, if that is named. */
 export function tiles(queues, queue) {
   const sum = state => queues.reduce((total, each) => total + each[state], 0);
-  const capped = state => state !== 'running' && queues.some(each => each.capped && each[state] > 0);
+  const capped = state => queues.some(each => each.cappedStates.includes(state));
   const [oldest] = queues.filter(each => each.ready > 0).sort((a, b) => b.oldestReadySeconds - a.oldestReadySeconds);
   return h(
     'div.tiles',
@@ -43,23 +46,26 @@ export function status(queue) {
   return queue.nodes === 0 && badge('plain', 'No listener');
 }
 
-export function findings(found) {
-  return (
-    found.length > 0 &&
-    h(
-      'ul.findings',
-      { 'aria-label': 'Findings' },
-      found.map(({ kind, outage, queue, text, error }) =>
-        h(
-          outage ? 'li.dead' : 'li.blocked',
-          h('strong', words(kind)),
-          h('p', stored(error ? `${text}: ${error}` : text)),
-          queue &&
-            (kind === 'held-key'
-              ? link('dead-letters', { queue }, 'Show dead letters')
-              : link('queue', { name: queue }, 'Show queue')),
-        ),
-      ),
-    )
-  );
+/** Counts are cached, for longer where they are slow to take. */
+export const counted = queue => queue?.countedAt && ['. Counted ', relative(queue.countedAt)];
+
+/** But for outages, which are at the top of every page. */
+export function findings(all) {
+  const found = all.filter(({ outage }) => !outage).map(finding);
+  const folded = found.splice(MAX_FINDINGS_UNFOLDED);
+  return [
+    found.length > 0 && h('ul.findings', { 'aria-label': 'Findings' }, found),
+    folded.length > 0 && h('details.more', h('summary', plural(folded.length, 'more finding')), h('ul.findings', folded)),
+  ];
 }
+
+const finding = ({ kind, queue, text, error }) =>
+  h(
+    'li.blocked',
+    h('strong', words(kind)),
+    h('p', stored(text), error && [': ', storedLines(error.trim())]),
+    queue &&
+      (kind === 'held-key'
+        ? link('dead-letters', { queue }, 'Show dead letters')
+        : link('queue', { name: queue }, 'Show queue')),
+  );

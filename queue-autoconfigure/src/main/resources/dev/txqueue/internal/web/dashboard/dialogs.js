@@ -1,4 +1,5 @@
 import { h } from './dom.js';
+import { valuesOf } from './widgets.js';
 
 let toastTimer;
 
@@ -21,11 +22,18 @@ export async function perform(change) {
   refresh();
 }
 
-/** Asks first. The change gets the values of the dialog's fields, and if it fails the dialog stays and says why. */
-export function ask({ title, body, verb, danger = false }, change) {
+export const closeDialogs = () => document.querySelectorAll('dialog').forEach(dialog => dialog.close());
+
+/**
+ * Asks first. The change gets the values of the dialog's fields, and if it fails the dialog stays and says why. Nothing
+ * can be confirmed until prepare() has ended. Both get a signal, which tells a stoppable change to stop.
+ */
+export function ask({ title, body, verb, danger = false, prepare, stoppable = false }, change) {
+  const stop = new AbortController();
   const failure = h('p.failure', { role: 'alert' });
-  const confirm = h(danger ? 'button.danger.solid' : 'button.primary', verb);
-  const back = h('button', { type: 'button', autofocus: danger, onclick: () => dialog.close() }, 'Go back');
+  // Not disabled, which would drop its focus.
+  const confirm = h(danger ? 'button.danger.solid' : 'button.primary', { 'aria-disabled': prepare && 'true' }, verb);
+  const back = h('button', { type: 'button', autofocus: danger, onclick: leave }, 'Go back');
   const form = h(
     'form',
     { onsubmit },
@@ -35,22 +43,50 @@ export function ask({ title, body, verb, danger = false }, change) {
     h('div.actions', back, confirm),
   );
   const dialog = h('dialog', { 'aria-labelledby': 'question' }, form);
+  let running = false;
+
+  function leave(event) {
+    event.preventDefault();
+    if (!running) dialog.close();
+    else if (stoppable) {
+      stop.abort();
+      back.textContent = 'Stopping…';
+    }
+  }
+
+  function setRunning(value) {
+    running = value;
+    confirm.ariaDisabled = String(running);
+    back.ariaDisabled = String(running && !stoppable);
+    back.textContent = running && stoppable ? 'Stop' : 'Go back';
+  }
 
   async function onsubmit(event) {
     event.preventDefault();
-    confirm.disabled = true;
+    if (confirm.ariaDisabled === 'true') return;
+    failure.textContent = '';
+    setRunning(true);
     try {
-      toast(await change(Object.fromEntries(new FormData(form))));
+      toast(await change(valuesOf(form), stop.signal));
       dialog.close();
     } catch (error) {
       if (dialog.open) failure.textContent = error.message;
       else toast(error.message, true);
     }
-    confirm.disabled = false;
+    setRunning(false);
     refresh();
   }
 
-  dialog.addEventListener('close', () => dialog.remove());
+  dialog.addEventListener('cancel', leave);
+  dialog.addEventListener('close', () => {
+    stop.abort();
+    dialog.remove();
+    if (document.activeElement === document.body) document.querySelector('main').focus({ preventScroll: true });
+  });
   document.body.append(dialog);
   dialog.showModal();
+  prepare?.(stop.signal).then(
+    () => setRunning(false),
+    error => failure.append(error.message),
+  );
 }

@@ -1,7 +1,7 @@
 // Every element is made here. A string always becomes a text node, so stored text cannot become markup.
 
 const SVG_TAGS = new Set(['svg', 'g', 'path', 'rect', 'title']);
-const HANDLERS = ['onclick', 'onsubmit'];
+const HANDLERS = ['onclick', 'onsubmit', 'oninput'];
 
 /** h('a.link', {href}, 'text'). The attributes are optional, and null, undefined and false children are left out. */
 export function h(selector, ...rest) {

@@ -3,9 +3,11 @@ import { h } from './dom.js';
 import { clock, date, duration, number, words } from './format.js';
 import { messageActions } from './messages.js';
 import { payloadCard } from './payload.js';
-import { badge, card, empty, heading, link, note, queueLink, relative, stored, withheld } from './widgets.js';
+import { stored, storedLines } from './text.js';
+import { badge, card, empty, heading, link, note, queueLink, relative, withheld } from './widgets.js';
 
 export default ({ id }) => {
+  if (!id) return null;
   const choices = {};
   return {
     title: `Message #${id}`,
@@ -30,7 +32,7 @@ export default ({ id }) => {
         heading([`Message #${id} `, badge(message.state)], ['In ', queueLink(message.queue)], messageActions(message)),
         h(
           'div.split',
-          h('div.stack', progress(message), payloadCard(message.payloadText, choices), attempts(message)),
+          h('div.stack', progress(message), payloadCard(message, choices), attempts(message)),
           h('div.stack', card('Details', null, details(message)), card('Headers', null, headers(message.headers))),
         ),
       ];
@@ -133,9 +135,9 @@ function attempt({ startedAt, endedAt, node, failed, error }, log, latest) {
 }
 
 function trace(error, open) {
-  const [first, ...rest] = error.trimEnd().split('\n');
-  if (rest.length === 0) return h('p.error', stored(first));
-  return h('details', { open }, h('summary.error', stored(first)), h('pre.trace', { tabindex: 0 }, rest.join('\n')));
+  const [first] = error.match(/^\s*[^\n]*/);
+  if (first.trim() === error.trim()) return h('p.error', storedLines(error));
+  return h('details', { open }, h('summary.error', stored(first)), h('pre.trace', { tabindex: 0 }, storedLines(error)));
 }
 
 const lines = log =>
@@ -143,6 +145,6 @@ const lines = log =>
     'ol.log',
     { tabindex: 0, 'aria-label': 'Log' },
     log.map(({ at, text }) =>
-      h('li', h('time', { datetime: at, title: date(at) }, clock(at)), text === null ? withheld() : stored(text)),
+      h('li', h('time', { datetime: at, title: date(at) }, clock(at)), text === null ? withheld() : storedLines(text)),
     ),
   );

@@ -1,9 +1,11 @@
-import { cancel, discard, purge, redrive, runNow, send } from './actions.js';
+import { cancel, discard, redrive, runNow, send } from './actions.js';
 import { get, given, may } from './api.js';
+import { PURGE, REDRIVE, askForMany, bulkAction } from './bulk.js';
 import { DEPTHS } from './depth.js';
-import { refresh } from './dialogs.js';
+import { refresh, toast } from './dialogs.js';
 import { h } from './dom.js';
 import { number, plural, words } from './format.js';
+import { abridged, nothing, spell, stored } from './text.js';
 import {
   actions,
   address,
@@ -13,16 +15,16 @@ import {
   heading,
   input,
   messageLink,
-  nothing,
+  named,
   queueLink,
   relative,
   select,
-  stored,
   table,
+  valuesOf,
 } from './widgets.js';
 
 const PAGE = 50;
-const MOST_REQUESTS = 20;
+const MAX_REQUESTS = 20;
 const FILTERS = {
   queue: 'queue',
   state: 'state',
@@ -40,7 +42,7 @@ export const messages = values =>
     none: ['No messages match', 'An acknowledged message is deleted, unless its queue sets history-retention.'],
   });
 
-export const history = values =>
+export const historyPage = values =>
   list(
     'history',
     { ...values, state: 'done' },
@@ -58,6 +60,7 @@ function list(page, values, { title, subtitle, none }) {
   return {
     title,
     section: page,
+    interval: 5000,
     async draw() {
       const { queues } = await get('queues');
       const { rows, next, failure } = await search(filter, values.cursor);
@@ -68,17 +71,18 @@ function list(page, values, { title, subtitle, none }) {
         heading(title, subtitle, rows.length > 0 && purgeMatching(filter), page === 'messages' && send(filter.queue)),
         filterForm(page, filter, queues),
         h(
-          'section.card',
+          'section.results.card',
           { 'aria-label': 'Results' },
           failure
             ? empty('That filter cannot be used', failure)
             : rows.length > 0
-              ? messageTable(rows, true)
+              ? messageTable(rows, { withQueue: true, selectable: may('act') })
               : nothingFound,
           (rows.length > 0 || next || values.cursor) &&
             h(
               'footer',
               h('span', `${plural(rows.length, 'message')} on this page`),
+              onSelected(rows),
               actions(
                 values.cursor && h('a.button', { href: address(page, filter) }, 'First page'),
                 next &&
@@ -100,7 +104,7 @@ async function search(filter, cursor) {
   const rows = [];
   let next = cursor;
   try {
-    for (let requests = 0; requests === 0 || (next && rows.length < PAGE && requests < MOST_REQUESTS); requests++) {
+    for (let requests = 0; requests === 0 || (next && rows.length < PAGE && requests < MAX_REQUESTS); requests++) {
       const page = await get('messages', { ...filter, cursor: next, limit: PAGE - rows.length });
       rows.push(...page.messages);
       next = page.next;
@@ -113,31 +117,49 @@ async function search(filter, cursor) {
 }
 
 function purgeMatching(filter) {
-  const terms = Object.entries(filter).map(([name, value], index) => [
-    index > 0 && ', ',
-    FILTERS[name],
-    ' ',
-    h('strong', stored(value)),
-  ]);
-  return (
-    Boolean(filter.queue || filter.headerName) &&
-    purge('Purge matching', { state: [...DEPTHS, 'done'].join(), ...filter }, [
-      'Everything with ',
-      terms,
-      ' is deleted, on every page',
-      filter.state ? '.' : ', running messages, dead letters and history included.',
-    ])
+  const terms = Object.entries(filter).map(([name, value], index) => [index > 0 && ', ', FILTERS[name], ' ', named(value)]);
+  const scope = filter.state ? '.' : ', running messages, dead letters and history included.';
+  function onclick() {
+    const form = document.querySelector('form.filters');
+    const typed = valuesOf(form);
+    if ([...form.elements].some(({ name }) => name && (typed[name] ?? '') !== (filter[name] ?? ''))) {
+      toast('The filter had been changed, so nothing was purged. Check the list first');
+      form.requestSubmit();
+    } else {
+      const what = h('p', 'Everything with ', terms, ', on every page', scope);
+      askForMany(PURGE, 'Purge matching', { state: [...DEPTHS, 'done'].join(), ...filter }, what);
+    }
+  }
+  return Boolean(filter.queue || filter.headerName) && bulkAction(PURGE, 'Purge matching', onclick);
+}
+
+/** The boxes themselves hold the selection: a refresh keeps each row's, and drops those of the rows that have gone. */
+const boxes = () => [...document.querySelectorAll('tbody .select input')];
+
+function onSelected(rows) {
+  const button = (kind, label, filterOf) =>
+    bulkAction(kind, label, () => {
+      const ticked = boxes().flatMap(box => (box.checked ? box.value : []));
+      const chosen = rows.filter(({ id, state }) => ticked.includes(id) && (kind === PURGE || state === 'dead'));
+      const ids = chosen.map(({ id }) => id);
+      askForMany(kind, label, filterOf(chosen), h('p.faint', ids.map(id => `#${id}`).join(', ')), ids);
+    });
+  return h(
+    'div.selected.actions',
+    rows.some(({ state }) => state === 'dead') && button(REDRIVE, 'Redrive selected', () => ({})),
+    button(PURGE, 'Purge selected', chosen => ({ state: chosen.map(({ state }) => state).join() })),
   );
 }
 
 function filterForm(page, filter, queues) {
   function onsubmit(event) {
     event.preventDefault();
-    const target = address(page, Object.fromEntries(new FormData(event.target)));
+    const target = address(page, valuesOf(event.target));
     if (target === location.hash) refresh();
     else location.hash = target;
   }
-  const states = [['', 'Any'], ...[...DEPTHS, 'done'].map(state => [state, words(state)])];
+  // The address may name several states.
+  const states = [...new Set([...DEPTHS, 'done', filter.state ?? 'done'])].map(state => [state, words(state)]);
   return h(
     'form.filters',
     { onsubmit, role: 'search' },
@@ -145,11 +167,11 @@ function filterForm(page, filter, queues) {
     h(
       'datalist',
       { id: 'queues' },
-      queues.map(({ name }) => h('option', { value: name })),
+      queues.map(({ name }) => h('option', { value: spell(name) })),
     ),
-    page === 'messages' && field('State', select('state', filter.state, states)),
+    page === 'messages' && field('State', select('state', filter.state, [['', 'Any'], ...states])),
     field('Type', input('type', filter.type, { placeholder: 'Any' })),
-    field('Key or group', input('key', filter.key, { placeholder: 'Any' })),
+    field('Key, group or dedup key', input('key', filter.key, { placeholder: 'Any' })),
     may('payloads') && field('Header', input('headerName', filter.headerName, { placeholder: 'Name' })),
     may('payloads') && field('Header value', input('headerValue', filter.headerValue, { placeholder: 'Value' })),
     filter.errorGroup &&
@@ -162,22 +184,37 @@ function filterForm(page, filter, queues) {
   );
 }
 
-export function messageActions({ id, state }) {
-  if (state === 'dead') return [redrive(id), discard(id)];
-  return state !== 'done' && [state === 'scheduled' && runNow(id), cancel(id)];
+export function messageActions({ id, state }, inList) {
+  if (state === 'dead') return [redrive(id, inList), discard(id)];
+  return state !== 'done' && [state === 'scheduled' && runNow(id, inList), cancel(id)];
 }
 
-export function messageTable(rows, withQueue) {
+/** All three, since a search matches any of them. */
+function keys({ orderingKey, group, dedupKey }) {
+  const all = Object.entries({ Key: orderingKey, Group: group, Dedup: dedupKey }).filter(([, key]) => key !== null);
+  return all.length > 0 ? all.map(([kind, key]) => h('div.key', h('span.faint', kind), ' ', stored(key))) : nothing();
+}
+
+const checkbox = (label, more) => h('input', { type: 'checkbox', 'aria-label': label, ...more });
+
+export function messageTable(rows, { withQueue, selectable } = {}) {
+  const selectAll = ({ target }) => boxes().forEach(box => Object.assign(box, { checked: target.checked }));
   return table(rows, ({ id }) => id, [
+    selectable && [
+      'Select',
+      ({ id }) => checkbox(`Select message ${id}`, { value: id }),
+      'select',
+      checkbox('Select all', { oninput: selectAll }),
+    ],
     ['Message', ({ id }) => messageLink(id), 'lead'],
-    withQueue && ['Queue', ({ queue }) => queueLink(queue)],
+    withQueue && ['Queue', ({ queue }) => queueLink(queue), 'name'],
     ['State', ({ state }) => badge(state)],
-    ['Type', ({ type, lastError }) => [stored(type), lastError && h('small.clip', stored(lastError))], 'wide'],
-    ['Key', ({ orderingKey, group, dedupKey }) => h('div.clip', stored(orderingKey ?? group ?? dedupKey))],
+    ['Type', ({ type, lastError }) => [stored(type), lastError !== null && h('small', abridged(lastError))], 'wide'],
+    ['Keys', keys, 'wide'],
     ['Failures', ({ attempts }) => (attempts > 0 ? number(attempts) : nothing()), 'number'],
     ['Sent', ({ enqueuedAt }) => relative(enqueuedAt)],
     ['Due or ended', ({ endedAt, dueAt }) => relative(endedAt ?? dueAt)],
     may('act') &&
-      rows.some(({ state }) => state !== 'done') && ['Actions', row => actions(messageActions(row)), 'buttons'],
+      rows.some(({ state }) => state !== 'done') && ['Actions', row => actions(messageActions(row, true)), 'buttons'],
   ]);
 }

@@ -1,10 +1,16 @@
-import { pauseOrResume, runSchedule, send, unsubscribe } from './actions.js';
-import { get, may } from './api.js';
+import { runSchedule, send, unsubscribe } from './actions.js';
+import { get, may, now } from './api.js';
 import { charts, windowOf } from './charts.js';
-import { DEPTHS, age, depthAddress, findings, status, tiles } from './depth.js';
+import { DEPTHS, counted, findings, tiles } from './depth.js';
 import { h } from './dom.js';
-import { plural, words } from './format.js';
-import { badge, card, count, empty, heading, nothing, queueLink, relative, stored, table } from './widgets.js';
+import { number, plural } from './format.js';
+import { queueList } from './queue-list.js';
+import { stored } from './text.js';
+import { badge, card, empty, heading, queueLink, relative, table } from './widgets.js';
+
+const MAX_CHIPS = 20;
+/** A running node confirms its subscriptions every ten minutes. */
+const CONFIRMED_WITHIN = 11 * 60_000;
 
 /** The queues and topics behind dead-letter listeners are shown only when they have something to tell. */
 const isOwn = name => name.startsWith('txqueue.');
@@ -13,10 +19,10 @@ export default values => ({
   title: 'Overview',
   section: 'overview',
   interval: 3000,
+  keepsScroll: true,
   // One request at a time, so that an open page takes at most one of the node's connections.
   async draw() {
     const found = (await get('findings')).findings;
-    if (found.some(({ kind }) => kind === 'database-down')) return [heading('Overview'), findings(found)];
     const queues = (await get('queues')).queues.filter(
       queue => !isOwn(queue.name) || queue.paused || DEPTHS.some(state => queue[state] > 0),
     );
@@ -27,42 +33,37 @@ export default values => ({
     );
     const { schedules } = await get('schedules');
     return [
-      heading('Overview', `${plural(queues.length, 'queue')} on ${plural(nodes.length, 'live node')}`, send()),
+      heading(
+        'Overview',
+        [`${plural(queues.length, 'queue')} on ${plural(nodes.length, 'live node')}`, counted(queues[0])],
+        send(),
+      ),
       findings(found),
       tiles(queues),
       charts(throughput, '', values),
-      card('Queues', null, queueTable(queues)),
-      h('div.pair', card('Topics', null, topicTable(subscriptions)), card('Schedules', null, scheduleTable(schedules))),
+      queueList(queues, found, values),
+      h(
+        'div.pair',
+        card('Topics', null, topicTable(subscriptions, nodes)),
+        card('Schedules', null, scheduleTable(schedules)),
+      ),
       card('Nodes', null, nodeTable(nodes)),
     ];
   },
 });
 
-function queueTable(queues) {
-  if (queues.length === 0) return empty('No queues yet', 'A queue appears once it has a listener or a message.');
-  const depth = state => queue =>
-    queue[state] === 0
-      ? h('span.none', '0')
-      : h(
-          `a.depth.${state}`,
-          { href: depthAddress(state, queue.name) },
-          count(queue[state], queue.capped && state !== 'running'),
-        );
-  return table(queues, queue => queue.name, [
-    ['Queue', queue => [queueLink(queue.name), ' ', status(queue)], 'lead'],
-    ...DEPTHS.map(state => [words(state), depth(state), 'number']),
-    ['Oldest waiting', queue => (queue.ready > 0 ? age(queue.oldestReadySeconds) : nothing()), 'number'],
-    ['Longest running', queue => (queue.running > 0 ? age(queue.oldestRunningSeconds) : nothing()), 'number'],
-    may('act') && ['Actions', pauseOrResume, 'buttons'],
-  ]);
+function served({ queue, servedAt, abandoned }, nodes) {
+  const listening = nodes.filter(({ queues }) => queues.includes(queue)).length;
+  if (listening > 0 && now() - Date.parse(servedAt) < CONFIRMED_WITHIN) return `By ${plural(listening, 'live node')}`;
+  return [badge('blocked', abandoned ? 'Abandoned' : 'By no node'), h('small', 'Last confirmed ', relative(servedAt))];
 }
 
-function topicTable(subscriptions) {
+function topicTable(subscriptions, nodes) {
   if (subscriptions.length === 0) return empty('No subscriptions', 'A listener with a topic subscribes its queue.');
   return table(subscriptions, ({ topic, queue }) => JSON.stringify([topic, queue]), [
     ['Topic', ({ topic }) => stored(topic), 'lead'],
     ['Subscribed queue', ({ queue }) => queueLink(queue)],
-    ['Last served', ({ servedAt, abandoned }) => [relative(servedAt), ' ', abandoned && badge('blocked', 'Abandoned')]],
+    ['Served', subscription => served(subscription, nodes)],
     may('act') && ['Actions', unsubscribe, 'buttons'],
   ]);
 }
@@ -83,13 +84,12 @@ function nodeTable(nodes) {
     ['Node', ({ name }) => h('code', stored(name)), 'lead'],
     ['Started', ({ startedAt }) => relative(startedAt)],
     ['Heartbeat', ({ seenAt }) => relative(seenAt)],
-    [
-      'Listens to',
-      ({ queues }) =>
-        queues.length > 0
-          ? h('div.chips', queues.filter(name => !isOwn(name)).map(queueLink))
-          : 'Nothing: it only sends',
-      'wide',
-    ],
+    ['Listens to', ({ queues }) => (queues.length > 0 ? chips(queues) : 'Nothing: it only sends'), 'wide'],
   ]);
+}
+
+function chips(queues) {
+  const names = queues.filter(name => !isOwn(name));
+  const more = names.splice(MAX_CHIPS).length;
+  return h('div.chips', names.map(queueLink), more > 0 && h('small', `and ${number(more)} more`));
 }

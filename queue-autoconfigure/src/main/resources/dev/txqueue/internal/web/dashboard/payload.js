@@ -1,14 +1,16 @@
 // A payload is laid out token by token and never turned into values, which would round its large numbers.
 import { refresh } from './dialogs.js';
 import { h } from './dom.js';
-import { number } from './format.js';
+import { number, plural } from './format.js';
+import { storedLines } from './text.js';
 import { actions, card, note, withheld } from './widgets.js';
 
-const LONGEST_LAID_OUT = 50_000;
+const MAX_LAID_OUT = 50_000;
 const TOKENS = /"(?:[^"\\]|\\.)*"|[{[]\s*[}\]]|[{}[\],:]|[^\s{}[\],:"]+/g;
 
 /** The choices are the reader's, and last as long as the page. */
-export function payloadCard(text, choices) {
+export function payloadCard({ payloadText, payloadBase64 }, choices) {
+  const text = payloadBase64 ? hex(atob(payloadBase64)) : payloadText;
   if (text === null) return card('Payload', null, note(withheld()));
   const toggle = (name, label) =>
     h(
@@ -22,20 +24,24 @@ export function payloadCard(text, choices) {
       },
       label,
     );
-  const long = text.length > LONGEST_LAID_OUT;
-  const json = !long && isJson(text);
+  const long = text.length > MAX_LAID_OUT;
+  const json = !long && !payloadBase64 && text === text.trim() && isJson(text);
   const cut = long && !choices.whole;
   return card(
     'Payload',
     actions(json && toggle('raw', 'As stored'), long && toggle('whole', 'Show all')),
+    payloadBase64 && note(`This is not UTF-8 text. Its ${plural((text.length + 1) / 3, 'byte')} in hex:`),
     h(
       'pre.payload',
       { tabindex: 0 },
-      json && !choices.raw ? layOut(text) : cut ? text.slice(0, LONGEST_LAID_OUT) : text,
+      json && !choices.raw ? layOut(text) : storedLines(cut ? text.slice(0, MAX_LAID_OUT) : text),
     ),
-    cut && note(`The first ${number(LONGEST_LAID_OUT)} of ${number(text.length)} characters.`),
+    cut && note(`The first ${number(MAX_LAID_OUT)} of ${number(text.length)} characters.`),
   );
 }
+
+const hex = bytes =>
+  Array.from(bytes, byte => byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')).join(' ');
 
 function isJson(text) {
   try {
@@ -61,6 +67,7 @@ function layOut(text) {
     }
     if (token === ',') return token + newLine();
     if (token === ':') return ': ';
-    return h(`span.token.${tokens[index + 1] === ':' ? 'name' : token[0] === '"' ? 'text' : 'literal'}`, token);
+    const kind = tokens[index + 1] === ':' ? 'name' : token[0] === '"' ? 'text' : 'literal';
+    return h(`span.token.${kind}`, storedLines(token));
   });
 }

@@ -1,39 +1,39 @@
-import { pauseOrResume, purgeQueue, send } from './actions.js';
+import { pauseOrResume, send } from './actions.js';
 import { get } from './api.js';
+import { purgeQueue } from './bulk.js';
 import { charts, windowOf } from './charts.js';
-import { DEPTHS, findings, status, tiles } from './depth.js';
+import { DEPTHS, counted, findings, status, tiles } from './depth.js';
 import { plural } from './format.js';
 import { messageTable } from './messages.js';
-import { card, empty, heading, link, stored } from './widgets.js';
+import { spell, stored } from './text.js';
+import { card, empty, heading, link } from './widgets.js';
 
-const UNUSED = { nodes: 0, ...Object.fromEntries(DEPTHS.map(state => [state, 0])) };
+const UNUSED = { nodes: 0, cappedStates: [], ...Object.fromEntries(DEPTHS.map(state => [state, 0])) };
 
-export default values => ({
-  title: values.name,
-  section: 'overview',
-  interval: 3000,
-  async draw() {
-    const { name } = values;
-    const found = (await get('findings')).findings.filter(finding => finding.queue === name);
-    const queue = (await get('queues')).queues.find(each => each.name === name) ?? { ...UNUSED, name };
-    const throughput = await get('throughput', { queue: name, window: windowOf(values) });
-    const { messages } = await get('messages', { queue: name, limit: 10 });
-    return [
-      heading(
-        [stored(name), ' ', status(queue)],
-        queue.nodes > 0 ? `Listeners on ${plural(queue.nodes, 'live node')}` : 'No live node listens to it',
-        pauseOrResume(queue),
-        purgeQueue(name),
-        send(name),
-      ),
-      findings(found),
-      tiles([queue], name),
-      charts(throughput, 'queue', values),
-      card(
-        'Messages',
-        link('messages', { queue: name }, 'Browse all'),
-        messages.length > 0 ? messageTable(messages, false) : empty('No messages', 'This queue is empty.'),
-      ),
-    ];
-  },
-});
+export default values =>
+  values.name && { title: spell(values.name), section: 'overview', interval: 3000, draw: () => draw(values) };
+
+async function draw(values) {
+  const { name } = values;
+  const found = (await get('findings')).findings.filter(finding => finding.queue === name);
+  const queue = (await get('queues')).queues.find(each => each.name === name) ?? { ...UNUSED, name };
+  const throughput = await get('throughput', { queue: name, window: windowOf(values) });
+  const { messages } = await get('messages', { queue: name, limit: 10 });
+  return [
+    heading(
+      [stored(name), ' ', status(queue)],
+      [queue.nodes > 0 ? `Listeners on ${plural(queue.nodes, 'live node')}` : 'No live node listens to it', counted(queue)],
+      pauseOrResume(queue),
+      purgeQueue(name),
+      send(name),
+    ),
+    findings(found),
+    tiles([queue], name),
+    charts(throughput, 'queue', values),
+    card(
+      'Messages',
+      link('messages', { queue: name }, 'Browse all'),
+      messages.length > 0 ? messageTable(messages) : empty('No messages', 'This queue is empty.'),
+    ),
+  ];
+}

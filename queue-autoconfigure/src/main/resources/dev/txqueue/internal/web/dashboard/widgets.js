@@ -1,6 +1,7 @@
 import { given, may, now } from './api.js';
 import { h } from './dom.js';
 import { date, duration, number, words } from './format.js';
+import { spell, stored, unspell } from './text.js';
 
 export function address(page, values = {}) {
   const query = new URLSearchParams(given(values)).toString();
@@ -11,25 +12,25 @@ export const link = (page, values, ...content) => h('a', { href: address(page, v
 export const queueLink = name => link('queue', { name }, stored(name));
 export const messageLink = id => link('message', { id }, h('span.id', `#${id}`));
 
-/** Text that someone else wrote. */
-export const stored = text => (text == null ? nothing() : h('bdi.stored', text));
-export const nothing = () => h('span.none', '–');
+export const named = text => h('strong', stored(text));
 export const withheld = () => h('span.withheld', 'Needs the right to see payloads');
 export const badge = (tone, text = words(tone)) => h(`span.badge.${tone}`, text);
 export const note = (...content) => h('p.note', content);
 
-export function relative(time) {
+export function ago(time) {
   const seconds = (Date.parse(time) - now()) / 1000;
   const span = duration(Math.abs(seconds));
-  const text = Math.abs(seconds) < 1 ? 'just now' : seconds > 0 ? `in ${span}` : `${span} ago`;
-  return h('time', { datetime: time, title: date(time) }, text);
+  return Math.abs(seconds) < 1 ? 'just now' : seconds > 0 ? `in ${span}` : `${span} ago`;
 }
+
+/** It keeps counting while the page does not refresh. */
+export const relative = time => h('time.relative', { datetime: time, title: date(time) }, ago(time));
 
 export const count = (value, capped) => `${number(value)}${capped && value > 0 ? '+' : ''}`;
 
-/** A button that only those who may act can see. */
-export function action(label, onclick, tone = 'plain') {
-  return may('act') && h(`button.${tone}`, { type: 'button', onclick, 'data-key': label }, label);
+/** A button that only those who may act can see. One that takes another's place keeps its focus by having its key. */
+export function action(label, onclick, tone = 'plain', key = label) {
+  return may('act') && h(`button.${tone}`, { type: 'button', onclick, 'data-key': key }, label);
 }
 
 export const actions = (...buttons) => h('div.actions', buttons);
@@ -52,7 +53,7 @@ export function tile(label, value, { tone = 'plain', href, hint }) {
   );
 }
 
-/** Each column is [title, row => content, class]. On a phone a row becomes a block, with the titles beside the cells. */
+/** Each column is [title, row => content, class, heading]. On a phone a row becomes a block, with the titles beside the cells. */
 export function table(rows, key, columns) {
   const shown = columns.filter(Boolean);
   return h(
@@ -61,7 +62,7 @@ export function table(rows, key, columns) {
       'thead',
       h(
         'tr',
-        shown.map(([title, , kind]) => h('th', { scope: 'col', class: kind }, h('span', title))),
+        shown.map(([title, , kind, own]) => h('th', { scope: 'col', class: kind }, own ?? h('span', title))),
       ),
     ),
     h(
@@ -80,7 +81,20 @@ export function table(rows, key, columns) {
 export const field = (label, control, hint) => h('label.field', h('span', label), control, hint && h('small', hint));
 
 export const input = (name, value, more) =>
-  h('input', { name, value, autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false', ...more });
+  h('input', {
+    name,
+    value: value && spell(value),
+    autocomplete: 'off',
+    autocapitalize: 'off',
+    spellcheck: 'false',
+    ...more,
+  });
+
+/** The values of a form's fields, with what {@link input} spelt out read back. A textarea's stays as it was typed. */
+export const valuesOf = form =>
+  Object.fromEntries(
+    [...new FormData(form)].map(([name, value]) => [name, form.elements[name].type === 'text' ? unspell(value) : value]),
+  );
 
 /** Each option is [value, label]. */
 export const select = (name, chosen, options) =>
