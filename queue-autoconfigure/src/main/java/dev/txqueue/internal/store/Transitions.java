@@ -88,7 +88,7 @@ public final class Transitions {
     /** Running to waiting, because its lease ran out. */
     public void reclaim(Session session, MessageRow row) {
         int crashes = row.crashes() + 1;
-        requeue(session, row, row.dueAt(), false)
+        requeue(session, row, row.dueAt(), row.started())
                 .with("crashes", crashes)
                 .with("tier", crashes >= MessageRow.CRASHES_OF_A_SUSPECT ? Position.SUSPECTS : row.tier())
                 .later();
@@ -186,7 +186,7 @@ public final class Transitions {
         session.wake(row.queue(), dueAt);
         return change(session, row, needsTurn ? State.BLOCKED : State.WAITING)
                 .with("due", dueAt)
-                .with("started", row.started() || started);
+                .with("started", started);
     }
 
     /** The statement that ends any lease on the message and gives it this state. All else stays, unless the caller sets it. */

@@ -192,7 +192,7 @@ public final class Leases {
                 transitions.reclaim(session, row);
                 journal.addAttempt(session, row.id(), lease.leasedAt(), lease.node(), "The lease ran out");
             } else if (row.isHeldBy(lease.token())) {
-                transitions.release(session, row, false);
+                transitions.release(session, row, row.started());
             }
         }
         boolean emptied = rows.size() == ids.size();

@@ -212,7 +212,8 @@ public final class Settler {
         /** Picks the transition for an outcome. */
         Outcome add(Settlement settlement, MessageRow row) {
             DeliveryOutcome outcome = settlement.outcome();
-            boolean started = settlement.startedAt() != 0;
+            // Not the row's own mark, which an at-most-once message gets before it is known to reach its handler.
+            boolean started = settlement.message().started() || settlement.startedAt() != 0;
             if (outcome instanceof DeliveryOutcome.Ack) {
                 acks.add(settlement);
                 return Outcome.ACKED;
