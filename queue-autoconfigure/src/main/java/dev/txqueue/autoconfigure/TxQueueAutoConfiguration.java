@@ -5,9 +5,16 @@ import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.SendInterceptor;
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.admin.Browser;
+import dev.txqueue.internal.admin.BulkActions;
 import dev.txqueue.internal.admin.DatabaseQueueAdmin;
+import dev.txqueue.internal.admin.MessageActions;
+import dev.txqueue.internal.admin.Overview;
+import dev.txqueue.internal.admin.Pauses;
+import dev.txqueue.internal.admin.ScheduleAdmin;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.HandlerInvoker;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.observation.DepthSampler;
 import dev.txqueue.internal.observation.QueueMeters;
@@ -15,6 +22,7 @@ import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.receive.DatabaseReceiver;
+import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.send.DatabaseOutbox;
 import dev.txqueue.internal.send.Requests;
 import dev.txqueue.internal.send.SendTransactions;
@@ -113,7 +121,24 @@ public final class TxQueueAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     QueueAdmin txQueueAdmin(Store store, DepthSampler sampler) {
-        return new DatabaseQueueAdmin(store, sampler);
+        Sessions sessions = store.side().within(DatabaseQueueAdmin.DEADLINE);
+        return new DatabaseQueueAdmin(
+                new Overview(
+                        sessions,
+                        sampler,
+                        store.inspection(),
+                        store.throttle(),
+                        store.subscriptions(),
+                        store.heartbeats()),
+                new Browser(sessions, store.inspection()),
+                new MessageActions(sessions, store.transitions(), store.cancellations(), store.deadLetters()),
+                new BulkActions(sessions, store.inspection(), store.deadLetters(), store.purges(), store.unblocker()),
+                new Pauses(sessions, store.throttle(), store.groupLimits()),
+                new ScheduleAdmin(
+                        sessions,
+                        store.schedules(),
+                        store.heartbeats(),
+                        (session, queue) -> Ticker.tickNow(store, session, queue)));
     }
 
     /** An interceptor may itself depend on the outbox. */

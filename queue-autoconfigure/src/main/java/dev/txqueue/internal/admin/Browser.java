@@ -2,13 +2,17 @@ package dev.txqueue.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.txqueue.DeadLetter;
 import dev.txqueue.DeadLetterGroups;
+import dev.txqueue.HeldKey;
+import dev.txqueue.MessageDetails;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.MessagePage;
 import dev.txqueue.MessageState;
 import dev.txqueue.MessageSummary;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.admin.ErrorPattern;
+import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.MessageScan;
 import dev.txqueue.internal.store.admin.MessageScan.Hit;
 import dev.txqueue.internal.store.admin.MessageScan.Window;
@@ -19,11 +23,12 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and groups messages, and never reads more than a fixed number of rows to do it. */
-final class Browser {
+public final class Browser {
 
     private static final int MAX_ROWS = 20_000;
     private static final int WINDOW = 500;
@@ -31,11 +36,38 @@ final class Browser {
 
     private final Sessions sessions;
 
-    Browser(Sessions sessions) {
+    private final Inspection inspection;
+
+    public Browser(Sessions sessions, Inspection inspection) {
         this.sessions = sessions;
+        this.inspection = inspection;
+    }
+
+    static MessageFilter lettersOf(String queue) {
+        return MessageFilter.inQueue(queue).withState(MessageState.DEAD);
+    }
+
+    Optional<MessageDetails> find(long id) {
+        return sessions.transact(session -> inspection.find(session, id));
+    }
+
+    List<DeadLetter> deadLetters(String queue, int limit) {
+        MessageScan scan = MessageScan.quickest(lettersOf(queue));
+        Checks.limit(limit, Integer.MAX_VALUE);
+        return sessions.transact(session -> scan.read(session, ScanPlace.START, limit).hits().stream()
+                .flatMap(hit -> inspection.deadLetter(session, hit.message().id()).stream())
+                .map(Inspection.Letter::letter)
+                .toList());
+    }
+
+    List<HeldKey> heldKeys(String queue, int limit) {
+        Checks.queue(queue);
+        Checks.limit(limit, MessagePage.LONGEST);
+        return sessions.transact(session -> inspection.heldKeys(session, queue, limit));
     }
 
     MessagePage page(MessageFilter filter, @Nullable String cursor, int limit) {
+        Checks.limit(limit, MessagePage.LONGEST);
         // One more than the page holds shows whether another follows.
         Window found = collect(filter, cursor == null ? ScanPlace.START : ScanPlace.ofCursor(cursor), limit + 1);
         ScanPlace next =
@@ -45,7 +77,7 @@ final class Browser {
     }
 
     DeadLetterGroups groups(String queue) {
-        Window found = collect(MessageFilter.inQueue(queue).withState(MessageState.DEAD), ScanPlace.START, MAX_ROWS);
+        Window found = collect(lettersOf(queue), ScanPlace.START, MAX_ROWS);
         List<DeadLetterGroups.Group> groups = found.hits().stream()
                 .collect(Collectors.groupingBy(
                         hit -> ErrorPattern.of(hit.message()), LinkedHashMap::new, Collectors.toList()))

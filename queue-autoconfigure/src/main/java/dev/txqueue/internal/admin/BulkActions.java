@@ -20,7 +20,7 @@ import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 
 /** Acts on all that a filter matches, in batches that commit one by one. */
-final class BulkActions {
+public final class BulkActions {
 
     private static final int BATCH = 500;
 
@@ -30,7 +30,8 @@ final class BulkActions {
     private final Purges purges;
     private final Unblocker unblocker;
 
-    BulkActions(Sessions sessions, Inspection inspection, DeadLetters deadLetters, Purges purges, Unblocker unblocker) {
+    public BulkActions(
+            Sessions sessions, Inspection inspection, DeadLetters deadLetters, Purges purges, Unblocker unblocker) {
         this.inspection = inspection;
         this.deadLetters = deadLetters;
         this.purges = purges;
