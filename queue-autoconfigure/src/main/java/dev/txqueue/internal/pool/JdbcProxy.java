@@ -32,7 +32,7 @@ public final class JdbcProxy {
             return method.getName();
         }
 
-        Object[] arguments() {
+        public Object[] arguments() {
             return arguments;
         }
 

@@ -28,8 +28,6 @@ record LentConnections(ConnectionSource lender) implements ConnectionSource {
         private final boolean autoCommit;
         private final boolean readOnly;
         private final int networkTimeout;
-        /** Null unless it was changed: behind a pooler, even putting it back would leave state on a server's session. */
-        private @Nullable Integer isolation;
 
         Borrowed(Connection connection) throws SQLException {
             this.connection = connection;
@@ -44,12 +42,7 @@ record LentConnections(ConnectionSource lender) implements ConnectionSource {
             switch (call.name()) {
                 case "close" -> giveBack();
                 case "abort" -> abort();
-                case "setTransactionIsolation" -> {
-                    if (isolation == null) {
-                        isolation = connection.getTransactionIsolation();
-                    }
-                    call.proceed();
-                }
+
                 default -> {
                     return call.proceed();
                 }
@@ -69,9 +62,7 @@ record LentConnections(ConnectionSource lender) implements ConnectionSource {
                 if (!connection.getAutoCommit()) {
                     connection.rollback();
                 }
-                if (isolation != null) {
-                    connection.setTransactionIsolation(isolation);
-                }
+
                 connection.setReadOnly(readOnly);
                 connection.setAutoCommit(autoCommit);
                 connection.setNetworkTimeout(Runnable::run, networkTimeout);

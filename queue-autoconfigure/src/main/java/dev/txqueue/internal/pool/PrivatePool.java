@@ -120,7 +120,7 @@ final class PrivatePool extends HikariDataSource {
                 opened.add(connection);
                 int networkTimeout = connection.getNetworkTimeout();
                 connection.setNetworkTimeout(Runnable::run, (int) Sessions.DEADLINE.toMillis());
-                Connection ready = ReadCommitted.of(connection);
+                Connection ready = SessionSettings.adjust(connection, source instanceof LentConnections);
                 connection.setNetworkTimeout(Runnable::run, networkTimeout);
                 limit.connected();
                 return ready;

@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 
 /**
- * Has a connection's transactions run at READ COMMITTED. Behind a PostgreSQL pooler, a session's setting would stay on
- * a server connection for other clients, so each transaction says it anew, in the round trip of its first statement.
+ * Opens each transaction on PostgreSQL explicitly, at READ COMMITTED, in the round trip of its first statement. Behind
+ * a pooler, a session's setting would stay on a server connection for other clients.
  */
 final class ReadCommitted implements JdbcProxy.Interceptor {
 
@@ -28,23 +26,8 @@ final class ReadCommitted implements JdbcProxy.Interceptor {
         this.connection = connection;
     }
 
-    static Connection of(Connection connection) throws SQLException {
-        if (connection.getMetaData().getDatabaseProductName().equals("PostgreSQL") && isBehindPooler(connection)) {
-            return JdbcProxy.of(Connection.class, connection, new ReadCommitted(connection));
-        }
-        if (connection.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED) {
-            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-        }
-        return connection;
-    }
-
-    /** A pooler makes up the process id that it reports. */
-    private static boolean isBehindPooler(Connection connection) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("SELECT pg_backend_pid()")) {
-            return row.next()
-                    && row.getInt(1) != connection.unwrap(PGConnection.class).getBackendPID();
-        }
+    static Connection inEachTransaction(Connection connection) {
+        return JdbcProxy.of(Connection.class, connection, new ReadCommitted(connection));
     }
 
     @Override

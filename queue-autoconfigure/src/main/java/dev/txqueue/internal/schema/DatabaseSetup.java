@@ -31,7 +31,10 @@ interface DatabaseSetup {
 
     Table versionTable();
 
-    /** Fits Flyway's configuration to this database, and runs the migration while no other node runs one. */
+    /**
+     * Fits Flyway's configuration to this database, and runs the migration while no other node runs one. A
+     * change to a table gives up on its lock within a second, since every other use of that table waits behind it.
+     */
     void migrate(FluentConfiguration flyway, Runnable migration) throws SQLException;
 
     static void requireFlywayModule(String product, String className, String artifact) {

@@ -1,10 +1,13 @@
 package dev.txqueue.internal.schema;
 
 import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.internal.pool.JdbcProxy;
 import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.mysql.MySqlDialect;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
@@ -21,12 +24,14 @@ final class MySqlSetup implements DatabaseSetup {
 
     private static final int LOCK_WAIT_SECONDS = 180;
 
+    private final DataSource connection;
     private final JdbcClient jdbc;
     private final String schema;
     private final Dialect dialect;
 
     MySqlSetup(Connection connection, String schema, DataSize maxPayloadSize) {
-        this.jdbc = JdbcClient.create(new SingleConnectionDataSource(connection, true));
+        this.connection = new SingleConnectionDataSource(findingOnlyOwnTables(connection), true);
+        this.jdbc = JdbcClient.create(this.connection);
         this.schema = schema;
         this.dialect = new MySqlDialect(!jdbc.sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
                 .query()
@@ -34,6 +39,7 @@ final class MySqlSetup implements DatabaseSetup {
                 .isEmpty());
         checkDatabase();
         checkCharacterSet();
+        checkSqlMode();
         checkPacketSize(maxPayloadSize);
     }
 
@@ -52,17 +58,39 @@ final class MySqlSetup implements DatabaseSetup {
     public void migrate(FluentConfiguration flyway, Runnable migration) {
         DatabaseSetup.requireFlywayModule(
                 "MySQL and MariaDB", "org.flywaydb.database.mysql.MySQLDatabaseType", "flyway-mysql");
-        flyway.table(schema + "_schema_history").placeholderReplacement(true).placeholders(Map.of("name", schema));
+        flyway.dataSource(connection)
+                .defaultSchema(text("SELECT database()"))
+                .table(schema + "_schema_history")
+                .placeholderReplacement(true)
+                .placeholders(Map.of("name", schema));
         if (!text("SELECT get_lock(" + LOCK + ", ?)", schema, LOCK_WAIT_SECONDS).equals("1")) {
             throw new TxQueueSetupException(
                     "Another node has been migrating TxQueue's schema for " + LOCK_WAIT_SECONDS + " seconds.",
                     "Start this one again once that has finished or been stopped.");
         }
+        String lockWait = text("SELECT @@lock_wait_timeout");
         try {
+            jdbc.sql("SET lock_wait_timeout = 1").update();
             migration.run();
         } finally {
+            jdbc.sql("SET lock_wait_timeout = " + lockWait).update();
             text("SELECT release_lock(" + LOCK + ")", schema);
         }
+    }
+
+    /** Flyway names the database as a catalog. A driver that calls it a schema would find other databases' tables too. */
+    private static Connection findingOnlyOwnTables(Connection connection) {
+        return JdbcProxy.of(
+                Connection.class,
+                connection,
+                call -> !call.name().equals("getMetaData")
+                        ? call.proceed()
+                        : JdbcProxy.of(DatabaseMetaData.class, connection.getMetaData(), question -> {
+                            if (question.name().equals("getTables") && question.arguments()[1] == null) {
+                                question.arguments()[1] = question.arguments()[0];
+                            }
+                            return question.proceed();
+                        }));
     }
 
     private void checkDatabase() {
@@ -78,6 +106,15 @@ final class MySqlSetup implements DatabaseSetup {
             throw new TxQueueSetupException(
                     "The connection's character set is " + characterSet + ", which cannot carry every header and key.",
                     "Connect with utf8mb4, which is the drivers' default. The database's own character set can stay.");
+        }
+    }
+
+    /** A send runs under the application's own mode. */
+    private void checkSqlMode() {
+        if (text("SELECT @@sql_mode").contains("EMPTY_STRING_IS_NULL")) {
+            throw new TxQueueSetupException(
+                    "The connection's sql_mode has EMPTY_STRING_IS_NULL, under which an empty text cannot be stored.",
+                    "Take that flag out of sql_mode.");
         }
     }
 

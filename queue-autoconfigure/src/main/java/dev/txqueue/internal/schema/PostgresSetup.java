@@ -45,10 +45,23 @@ final class PostgresSetup implements DatabaseSetup {
         DatabaseSetup.requireFlywayModule(
                 "PostgreSQL", "org.flywaydb.database.postgresql.PostgreSQLDatabaseType", "flyway-database-postgresql");
         connection.setAutoCommit(false);
+        try {
+            migrateInTransaction(flyway, migration);
+            connection.commit();
+        } catch (RuntimeException e) {
+            connection.rollback();
+            throw e;
+        }
+        connection.setAutoCommit(true);
+    }
+
+    private void migrateInTransaction(FluentConfiguration flyway, Runnable migration) {
         jdbc.sql("""
         SELECT set_config('idle_in_transaction_session_timeout', '2min', true),
                set_config('standard_conforming_strings', 'on', true), pg_advisory_xact_lock(hashtext(?), 0)
         """).param(schema).query().singleRow();
+        // Shorter than the deadlock_timeout, so that it is the migration that gives way.
+        text("SELECT set_config('lock_timeout', '500ms', true)");
         String searchPath = text("SHOW search_path");
         checkNotDefaultSchema(searchPath);
 
@@ -56,8 +69,6 @@ final class PostgresSetup implements DatabaseSetup {
         flyway.schemas(schema).dataSource(new SingleConnectionDataSource(withoutCommit(), false));
         migration.run();
         setSearchPath(searchPath);
-        connection.commit();
-        connection.setAutoCommit(true);
     }
 
     private void checkEncoding() {

@@ -5,10 +5,16 @@ import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.store.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.flywaydb.core.api.exception.FlywayValidateException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessException;
 import org.springframework.util.unit.DataSize;
 
@@ -20,6 +26,14 @@ public final class SchemaSetup {
      * Flyway runs only below it, so a change to a repeatable script needs a new version too.
      */
     private static final int VERSION = 2;
+
+    private static final Logger log = LoggerFactory.getLogger(SchemaSetup.class);
+    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration BETWEEN_TRIES = Duration.ofSeconds(2);
+    /** PostgreSQL's timeout and deadlock, the others' deadlock, and H2's timeout. */
+    private static final Set<String> LOCK_STATES = Set.of("55P03", "40P01", "40001", "HYT00");
+
+    private static final int MYSQL_LOCK_TIMEOUT = 1205;
 
     private final PrivatePools pools;
     private final String schema;
@@ -72,11 +86,38 @@ public final class SchemaSetup {
                 .baselineVersion("0")
                 .ignoreMigrationPatterns("*:future", "*:missing");
         try {
-            setup.migrate(flyway, () -> upgrade(flyway, versions.version()));
+            migrateWhenUnlocked(setup, flyway, versions);
         } finally {
             // Flyway changes the sessions that it uses.
             pools.evict();
         }
+    }
+
+    private void migrateWhenUnlocked(DatabaseSetup setup, FluentConfiguration flyway, VersionTable versions)
+            throws SQLException {
+        long end = System.nanoTime() + LOCK_PATIENCE.toNanos();
+        while (true) {
+            try {
+                setup.migrate(flyway, () -> upgrade(flyway, versions.version()));
+                return;
+            } catch (FlywayException e) {
+                if (!isLockTimeout(e)
+                        || System.nanoTime() - end > 0
+                        || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                log.warn(
+                        "Open transactions hold up the upgrade of TxQueue's schema '{}', which will be tried again",
+                        schema);
+                LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
+            }
+        }
+    }
+
+    private static boolean isLockTimeout(FlywayException e) {
+        return NestedExceptionUtils.getMostSpecificCause(e) instanceof SQLException cause
+                && (LOCK_STATES.contains(String.valueOf(cause.getSQLState()))
+                        || cause.getErrorCode() == MYSQL_LOCK_TIMEOUT);
     }
 
     /** @param from read under the lock: after a newer node, Flyway would put this node's older functions back */

@@ -158,6 +158,8 @@ DECLARE
     v_queues text[] := ARRAY[v_name];
     -- The transaction's start stands for all its sends, so that PostgreSQL folds their notifications into one.
     v_wakeup text := E'sql\n' || (date_part('epoch', now()) * 1e6)::bigint || ' ';
+    -- A transaction that has notified cannot be prepared, and there is no telling which will be.
+    v_notifies CONSTANT boolean := current_setting('max_prepared_transactions') = '0';
     v_headers text;
     v_fault text;
     v_windows bigint[];
@@ -243,7 +245,7 @@ BEGIN
             RAISE serialization_failure USING MESSAGE = format(
                 'This transaction is older than the dedup-window of %s, and cannot tell whether the key is free. Retry it', sent_to);
         END IF;
-        PERFORM pg_notify(current_schema(), v_wakeup || sent_to);
+        PERFORM pg_notify(current_schema(), v_wakeup || sent_to) WHERE v_notifies;
         RETURN NEXT;
     END LOOP;
 
@@ -251,7 +253,7 @@ BEGIN
         -- A notice for the topic's dead-letter listeners.
         PERFORM insert_messages(v_now, p_queue => ARRAY[s.queue], p_state => '{0}', p_priority => '{1}', p_key => ARRAY[id::text],
                                 p_type => ARRAY[type], p_headers => ARRAY[v_headers], p_payload => ARRAY[convert_to(id::text, 'UTF8')]),
-                pg_notify(current_schema(), v_wakeup || s.queue)
+                CASE WHEN v_notifies THEN pg_notify(current_schema(), v_wakeup || s.queue) END
         FROM subscription s WHERE s.topic = 'txqueue.dead.' || send.topic;
     END IF;
 END $$;

@@ -13,7 +13,7 @@ SET @txqueue_idle = @@SESSION.wait_timeout, @txqueue_write = @@SESSION.net_write
 
 -- name: restore-waits
 SET SESSION wait_timeout = @txqueue_idle, SESSION net_write_timeout = @txqueue_write,
-    SESSION innodb_lock_wait_timeout = @txqueue_lock
+    SESSION innodb_lock_wait_timeout = @txqueue_lock, @txqueue_idle = NULL, @txqueue_write = NULL, @txqueue_lock = NULL
 
 -- Statements that carry a payload. Drivers escape bytes to twice their length, which would not fit 8 MiB into
 -- MariaDB's default max_allowed_packet.
@@ -209,6 +209,8 @@ FROM (
                 ORDER BY m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1) AS due_at
         FROM (SELECT DISTINCT queue, ordering_key
               FROM (SELECT queue, ordering_key FROM ${t}nudge FORCE INDEX (nudge_due) WHERE queue = :queue LIMIT :cap) n) k
+        -- Without a limit MariaDB merges this table, and loses k when it runs a prepared statement again.
+        LIMIT :cap
     ) head
 ) free, (
     SELECT min(due_at) AS oldest FROM (
