@@ -22,7 +22,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.springframework.dao.DataAccessException;
 
-/** Runs the psql commands of docs/configuration.md as they are written. */
+/** Runs the psql commands of the docs as they are written. */
 @Execution(ExecutionMode.CONCURRENT)
 class SchemaByHandTest {
 
@@ -91,6 +91,22 @@ class SchemaByHandTest {
         assertRefused(database, "migrate");
     }
 
+    @Test
+    void theFirstReleasesSchemaIsUpgraded() throws Exception {
+        TestDatabase database = TestDatabase.create();
+        run(commandsIn("configuration.md").replace(" V2__* V2_[0-9]* R__*", ""), database);
+        Application validating = Application.on(database).settings("txqueue.schema.mode=validate");
+        validating.runner().run(context -> assertThat(context).getFailure().hasStackTraceContaining("out of date"));
+
+        run(commandsIn("upgrading.md"), database);
+
+        Recorder listener = new Recorder();
+        try (Node node = validating.beans(listener).start()) {
+            node.queue("q").orderingKey("k").send("a");
+            assertThat(listener.awaitSeen(1)).containsExactly("a");
+        }
+    }
+
     private static void assertRefused(TestDatabase database, String mode) {
         Application.on(database)
                 .settings("txqueue.schema.mode=" + mode)
@@ -99,12 +115,19 @@ class SchemaByHandTest {
     }
 
     private static void applySchema(TestDatabase database) throws IOException, InterruptedException {
-        String script = SHELL_BLOCK
-                .matcher(Files.readString(Path.of("../docs/configuration.md")))
+        run(commandsIn("configuration.md"), database);
+    }
+
+    private static String commandsIn(String page) throws IOException {
+        return SHELL_BLOCK
+                .matcher(Files.readString(Path.of("../docs", page)))
                 .results()
                 .map(block -> block.group(1))
                 .filter(block -> block.contains("psql "))
                 .collect(Collectors.joining());
+    }
+
+    private static void run(String script, TestDatabase database) throws IOException, InterruptedException {
         ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script)
                 .directory(new File(".."))
                 .redirectErrorStream(true);
