@@ -43,7 +43,11 @@ public record DeadLetter(
         /** It is {@link AtMostOnce}, and its delivery started but never reported back. */
         OUTCOME_UNKNOWN,
         /** It was published to a topic with no subscription. */
-        NO_SUBSCRIBER
+        NO_SUBSCRIBER,
+        /** It is a {@link Workflow} that did not catch a {@link StepFailedException}. */
+        STEP_FAILED,
+        /** It is a {@link Workflow} whose method does not fit its records. */
+        RECORD_MISMATCH
     }
 
     /** Leaves out the payload, headers and errors, so that logging a letter leaks nothing. */

@@ -27,4 +27,12 @@ public interface Outbox {
 
     /** Cancels what waits with this dedup or debounce key, in the caller's transaction. The key is free afterwards. */
     CancelResult cancel(String queue, String dedupKey);
+
+    /**
+     * Gives a signal to the unfinished {@link Workflow} with this dedup key, in the caller's transaction. It is kept until
+     * the workflow awaits it, also by one that has yet to start or is a dead letter.
+     *
+     * @return false if the queue has no message with the key
+     */
+    boolean signal(String queue, String dedupKey, String name, Object payload);
 }

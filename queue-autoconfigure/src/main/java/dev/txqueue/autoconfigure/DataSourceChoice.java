@@ -7,15 +7,18 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.TxQueueDataSource;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.TxQueueTransactionManager;
+import dev.txqueue.internal.transaction.GuardedTransaction;
 import dev.txqueue.internal.transaction.TransactionWatch;
 import java.lang.annotation.Annotation;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
@@ -25,6 +28,9 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionOperations;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Which of the application's data sources holds the queues.
@@ -45,6 +51,26 @@ public record DataSourceChoice(DataSource database, DataSource transactional) {
                                 "Mark a JDBC or JPA transaction manager of the @TxQueueDataSource.")))
                 .orElse(database);
         return new DataSourceChoice(database, transactional);
+    }
+
+    /** Transactions of their own on the queue's database: by the marked manager, or the primary one, or the only one there. */
+    TransactionOperations newTransactions(ConfigurableListableBeanFactory beans) {
+        Predicate<PlatformTransactionManager> covers = manager -> TransactionWatch.dataSourceOf(manager)
+                .filter(transactional::equals)
+                .isPresent();
+        ObjectProvider<PlatformTransactionManager> managers = beans.getBeanProvider(PlatformTransactionManager.class);
+        List<PlatformTransactionManager> covering =
+                managers.stream().filter(covers).toList();
+        TransactionTemplate template =
+                new TransactionTemplate(marked(beans, TxQueueTransactionManager.class, PlatformTransactionManager.class)
+                        .or(() -> Optional.ofNullable(managers.getIfUnique()).filter(covers))
+                        .or(() -> covering.size() == 1 ? Optional.of(covering.get(0)) : Optional.empty())
+                        .orElseThrow(() -> new TxQueueSetupException(
+                                "A transactionalStep needs one transaction manager on TxQueue's database, and there are "
+                                        + covering.size() + ".",
+                                "Mark one with @TxQueueTransactionManager.")));
+        template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        return new GuardedTransaction(template, transactional);
     }
 
     boolean isRouted() {

@@ -2,14 +2,19 @@ package dev.txqueue.autoconfigure;
 
 import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.TestHooks;
 import dev.txqueue.internal.delivery.HandlerInvoker;
+import dev.txqueue.internal.delivery.TransactionSlots;
 import dev.txqueue.internal.listener.ListenerScanner;
 import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.listener.MethodHandlerFactory;
 import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.transaction.TransactionWatcher;
+import dev.txqueue.internal.workflow.Steps;
+import dev.txqueue.internal.workflow.WorkflowRunner;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
@@ -40,10 +45,35 @@ class ListenerConfiguration {
             Codecs codecs,
             PayloadConfiguration.Json json,
             QueuePolicies policies,
-            DataSourceChoice choice) {
+            DataSourceChoice choice,
+            WorkflowRunner workflows) {
         MethodHandlerFactory handlers = new MethodHandlerFactory(
-                beans, codecs, json.mapper(), choice.transactional(), store.side(), store.inspection());
+                beans, codecs, json.mapper(), choice.transactional(), store.side(), store.inspection(), workflows);
         return new Listeners(scanner, handlers, policies, store.side(), store.subscriptions(), store.sending(), codecs);
+    }
+
+    @Bean
+    TransactionSlots txQueueTransactionSlots(PrivatePools pools) {
+        return new TransactionSlots(pools.transactionSlots);
+    }
+
+    @Bean
+    WorkflowRunner txQueueWorkflowRunner(
+            Store store,
+            Codecs codecs,
+            TransactionSlots slots,
+            DataSourceChoice choice,
+            ConfigurableListableBeanFactory beans,
+            ObjectProvider<TestHooks> hooks) {
+        Steps steps = new Steps(
+                codecs,
+                store.appending(),
+                store.caller(),
+                slots,
+                SingletonSupplier.of(() -> choice.newTransactions(beans))::obtain);
+        TestHooks kit = hooks.getIfAvailable();
+        return new WorkflowRunner(
+                store.side(), store.appending(), codecs, steps, () -> kit != null && kit.replaysEveryStep());
     }
 
     @Bean

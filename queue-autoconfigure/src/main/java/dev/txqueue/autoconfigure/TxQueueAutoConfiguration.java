@@ -105,6 +105,7 @@ public final class TxQueueAutoConfiguration {
         return new DatabaseOutbox(
                 store.sender(),
                 store.cancellations(),
+                store.signals(),
                 new SendTransactions(store.caller(), store.side()),
                 requests,
                 codecs,

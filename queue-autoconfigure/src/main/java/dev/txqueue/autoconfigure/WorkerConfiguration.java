@@ -4,9 +4,9 @@ import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
+import dev.txqueue.internal.delivery.TransactionSlots;
 import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.loop.HandlerThreads;
-import dev.txqueue.internal.pool.PrivatePools;
 import dev.txqueue.internal.schedule.CronScheduler;
 import dev.txqueue.internal.worker.WorkerSettings;
 import dev.txqueue.internal.worker.Workers;
@@ -41,11 +41,11 @@ class WorkerConfiguration {
             HandlerThreads threads,
             TxQueueProperties properties,
             ObjectProvider<Endpoint.Source> sources,
-            PrivatePools pools) {
+            TransactionSlots transactionSlots) {
         WorkerSettings settings = new WorkerSettings(
                 properties.worker().pollInterval(),
                 properties.worker().shutdownTimeout(),
-                pools.transactionSlots,
+                transactionSlots,
                 Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MAX_BYTES));
         return new Workers(
                 store,

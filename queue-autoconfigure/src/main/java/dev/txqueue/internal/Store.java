@@ -1,6 +1,7 @@
 package dev.txqueue.internal;
 
 import dev.txqueue.internal.jdbc.PooledSessions;
+import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Statements;
 import dev.txqueue.internal.jdbc.Wakeups;
@@ -28,10 +29,15 @@ import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.schedule.Schedules;
+import dev.txqueue.internal.store.workflow.Appending;
+import dev.txqueue.internal.store.workflow.Calls;
+import dev.txqueue.internal.store.workflow.Resumer;
+import dev.txqueue.internal.store.workflow.Signals;
 import dev.txqueue.internal.transaction.CallerTransaction;
 import java.lang.management.ManagementFactory;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The store's parts, put together. The wiring hands each class those that it uses. */
@@ -53,7 +59,8 @@ public record Store(
         Cancellations cancellations,
         DeadLetters deadLetters,
         Journal journal,
-
+        Appending appending,
+        Signals signals,
         Subscriptions subscriptions,
         Schedules schedules,
         Retention retention,
@@ -80,21 +87,22 @@ public record Store(
 
         Sending sending = dialect.sending(side);
         Subscriptions subscriptions = new Subscriptions();
-        Sender sender = new Sender(
-                sending,
-                subscriptions,
-                side,
-                session -> session.isCallers() && caller.hasFixedSnapshot(),
-                policies,
-                counter);
+        Predicate<Session> hasFixedSnapshot = session -> session.isCallers() && caller.hasFixedSnapshot();
+        Sender sender = new Sender(sending, subscriptions, side, hasFixedSnapshot, policies, counter);
         Journal journal = new Journal();
         Transitions transitions = new Transitions(journal);
         transitions.addListener(new Replies());
         Cancellations cancellations = new Cancellations(sending, transitions, counter);
+        Calls calls = new Calls(cancellations, hasFixedSnapshot);
+        transitions.addListener(calls);
         DeadLetters deadLetters = new DeadLetters(sender, transitions);
         GroupLimits groupLimits = new GroupLimits(dialect.unblocking(), transitions);
         Unblocker unblocker = new Unblocker(
-                dialect.unblocking(), transitions, groupLimits, new Debouncer(transitions, cancellations));
+                dialect.unblocking(),
+                transitions,
+                groupLimits,
+                new Debouncer(transitions, cancellations),
+                new Resumer(transitions, calls));
         Leasing leasing = dialect.leasing(node, unblocker);
         return new Store(
                 node,
@@ -114,6 +122,8 @@ public record Store(
                 cancellations,
                 deadLetters,
                 journal,
+                dialect.appending(),
+                new Signals(sending, side, hasFixedSnapshot),
                 subscriptions,
                 new Schedules(),
                 new Retention(journal),

@@ -10,6 +10,9 @@ public interface TestHooks {
     /** The expression for the queue's clock. It is asked for each statement. */
     String now(String databaseClock);
 
+    /** Whether a workflow's method is to run again from the top after each record. */
+    boolean replaysEveryStep();
+
     /** What stands in for the sessions that would commit on their own. */
     Sessions side(Sessions own, CallerTransaction caller, Statements statements);
 }

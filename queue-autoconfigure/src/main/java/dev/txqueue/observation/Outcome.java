@@ -9,6 +9,8 @@ public enum Outcome {
     RETRIED,
     /** It comes back later with no attempt spent: its listener asked for that, or this node cannot read it. */
     DEFERRED,
+    /** It is a workflow, and waits for a time, a signal or its calls. */
+    SUSPENDED,
     /** It went back to the queue at once: from a buffer, or at a shutdown. */
     RELEASED,
     DEAD,

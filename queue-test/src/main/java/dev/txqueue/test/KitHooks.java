@@ -19,6 +19,7 @@ final class KitHooks implements TestHooks {
 
     private final ConnectionSharing lender;
     private volatile long offset;
+    private volatile boolean replaysEveryStep;
     private volatile String tablePrefix = "";
 
     KitHooks(ConnectionSharing lender) {
@@ -34,6 +35,15 @@ final class KitHooks implements TestHooks {
     public Sessions side(Sessions own, CallerTransaction caller, Statements statements) {
         tablePrefix = statements.tablePrefix();
         return new TestSessions(own, caller, statements, lender);
+    }
+
+    @Override
+    public boolean replaysEveryStep() {
+        return replaysEveryStep;
+    }
+
+    void setReplaysEveryStep(boolean replays) {
+        replaysEveryStep = replays;
     }
 
     Duration offset() {

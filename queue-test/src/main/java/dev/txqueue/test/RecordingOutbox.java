@@ -42,6 +42,7 @@ public final class RecordingOutbox implements Outbox, SentMessages {
     private final Dispatcher recorder = new Recorder();
     private final List<SentMessage> sent = new ArrayList<>();
     private final Map<String, Function<SentMessage, ?>> answers = new ConcurrentHashMap<>();
+    private final List<SentSignal> signals = new ArrayList<>();
     private long lastId;
 
     /** Writes JSON with the Jackson modules on the class path. */
@@ -71,6 +72,22 @@ public final class RecordingOutbox implements Outbox, SentMessages {
                         .isPresent()
                 ? CancelResult.CANCELLED
                 : CancelResult.NOT_FOUND;
+    }
+
+    /** As the real one does, it returns false and keeps nothing unless a message has been sent with the key. */
+    @Override
+    public synchronized boolean signal(String queue, String dedupKey, String name, Object payload) {
+        SentSignal signal = new SentSignal(
+                Limits.destination("The queue's name", queue),
+                Limits.key("dedupKey", dedupKey),
+                Limits.name("The signal's name", name),
+                new StoredPayload(codecs, null, null, codecs.encode("The signal", payload)));
+        return withKey(queue, false, dedupKey).isPresent() && signals.add(signal);
+    }
+
+    /** The signals that found their workflow, in sending order. */
+    public synchronized List<SentSignal> signals() {
+        return List.copyOf(signals);
     }
 
     /**

@@ -27,13 +27,26 @@ final class Tables {
 
     /** The tables that have rows about a message, each with the column for its id. */
     private static final Map<String, String> BY_MESSAGE = Map.of(
-            "message", "id",
-            "history", "id",
-            "dedup", "message_id",
-            "attempt", "message_id",
-            "log_line", "message_id",
-            "progress", "message_id",
-            "reply", "request_id");
+            "message",
+            "id",
+            "history",
+            "id",
+            "dedup",
+            "message_id",
+            "attempt",
+            "message_id",
+            "log_line",
+            "message_id",
+            "progress",
+            "message_id",
+            "reply",
+            "request_id",
+            "workflow_record",
+            "workflow_id",
+            "workflow_signal",
+            "workflow_id",
+            "workflow_call",
+            "workflow_id");
 
     private static final List<String> BY_QUEUE = List.of("nudge", "lease");
     private static final List<String> SMALL = List.of("queue", "subscription", "schedule");

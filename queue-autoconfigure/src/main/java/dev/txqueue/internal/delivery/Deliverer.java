@@ -185,7 +185,10 @@ public final class Deliverer {
 
     private void conclude(HandlerInvocation call, Handler handler, List<LeasedMessage> messages, Result result) {
         Throwable failure = call.failure();
-        if (call.isCommitted() || failure == null) {
+        DeliveryOutcome decided = messages.get(0).decided();
+        if (decided != null) {
+            finish(messages.get(0), decided, failure, result);
+        } else if (call.isCommitted() || failure == null) {
             messages.forEach(leased ->
                     leased.finish(leased.ack(call.reply()), call.isCommitted()).ifPresent(result.finished()::add));
             if (failure != null) {
@@ -241,19 +244,10 @@ public final class Deliverer {
     }
 
     private void fail(LeasedMessage leased, Throwable error, Result result) {
-        DeliveryStoppedException.Reason stopped = leased.stopReason();
         if (error instanceof UnavailableException) {
             leased.neverStarted();
         }
-        DeliveryOutcome outcome = stopped != null || error instanceof UnavailableException
-                ? OutcomeRules.stopped(stopped)
-                : OutcomeRules.threw(
-                        leased.message(),
-                        leased.policy(),
-                        requireNonNull(leased.handler()).noRetryFor(),
-                        error,
-                        leased.lease().clock().now());
-        finish(leased, outcome, error, result);
+        finish(leased, leased.outcomeOf(error), error, result);
     }
 
     private void finish(LeasedMessage leased, DeliveryOutcome outcome, @Nullable Throwable error, Result result) {

@@ -12,6 +12,8 @@ import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.lease.Settler;
+import dev.txqueue.internal.store.workflow.Calls;
+import dev.txqueue.internal.transaction.BeforeCommit;
 import dev.txqueue.internal.transaction.CallerTransaction;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +30,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionOperations;
-import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
@@ -151,7 +152,8 @@ final class HandlerInvocation {
             Object result = rest.proceed();
             keepReply(result);
             // Last of all, so that the message's row is locked only for the commit itself.
-            TransactionSynchronizationManager.registerSynchronization(new AckBeforeCommit(status));
+            TransactionSynchronizationManager.registerSynchronization(
+                    new BeforeCommit(status, this::acknowledge, HandlerFailed::new));
             return result;
         } catch (Throwable e) {
             failure = e;
@@ -170,8 +172,19 @@ final class HandlerInvocation {
         LeasedMessage leased = messages.get(0);
         if (leased.message().wantsReply()) {
             reply = codecs.encode("The reply", result);
+        } else if (Calls.parentOf(leased.message()).isPresent()) {
+            reply = forWorkflow(result);
         } else if (!leased.policy().historyRetention().isZero()) {
             reply = forHistory(leased, result);
+        }
+    }
+
+    /** A retry would do the work again, only to be refused again. */
+    private Encoded forWorkflow(Object result) {
+        try {
+            return codecs.encode("The call's result", result);
+        } catch (IllegalArgumentException e) {
+            throw new UndecodableException(String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -229,39 +242,6 @@ final class HandlerInvocation {
         if (!held) {
             messages.forEach(leased -> leased.stop(Reason.LEASE_LOST));
             throw new DeliveryStoppedException(Reason.LEASE_LOST);
-        }
-    }
-
-    /** Registered once the handler has returned. It acks only if the handler's writes are going to commit. */
-    private final class AckBeforeCommit implements TransactionSynchronization {
-
-        private final TransactionStatus status;
-        private final List<Object> laterSavepoints = new ArrayList<>(0);
-        private boolean undone;
-
-        AckBeforeCommit(TransactionStatus status) {
-            this.status = status;
-        }
-
-        @Override
-        public void savepoint(Object savepoint) {
-            laterSavepoints.add(savepoint);
-        }
-
-        @Override
-        public void savepointRollback(Object savepoint) {
-            undone |= !laterSavepoints.contains(savepoint);
-        }
-
-        @Override
-        public void beforeCommit(boolean readOnly) {
-            status.flush(); // JPA would otherwise write after the ack, under its deadline
-            // Spring looks for the mark only before the callbacks, any of which may set it.
-            if (undone || status.isRollbackOnly()) {
-                throw new HandlerFailed(new UnexpectedRollbackException(
-                        "The listener's transaction was marked rollback-only, or rolled back to a savepoint"));
-            }
-            acknowledge();
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.txqueue.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.DeliveryStoppedException.Reason;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
@@ -37,6 +39,7 @@ public final class LeasedMessage {
     private long startedAt;
     private volatile @Nullable Reason stopReason;
     private volatile boolean journaled;
+    private volatile @Nullable DeliveryOutcome decided;
 
     /** @param handler null if this node cannot read the message */
     LeasedMessage(
@@ -155,13 +158,38 @@ public final class LeasedMessage {
         return finish(outcome);
     }
 
-    @Nullable
-    Reason stopReason() {
+    public @Nullable Reason stopReason() {
         return stopReason;
     }
 
-    void wroteJournal() {
+    /** Returns whether it may have had a journal before. */
+    public boolean wroteJournal() {
+        boolean before = journaled || message.mayHaveJournal();
         journaled = true;
+        return before;
+    }
+
+    /** What comes of it if its handler throws this now. */
+    public DeliveryOutcome outcomeOf(Throwable error) {
+        Reason stopped = stopReason;
+        return stopped != null || error instanceof UnavailableException
+                ? OutcomeRules.stopped(stopped)
+                : OutcomeRules.threw(
+                        message,
+                        policy,
+                        requireNonNull(handler).noRetryFor(),
+                        error,
+                        lease.clock().now());
+    }
+
+    /** Gives it this outcome when its call ends, whatever the handler or an interceptor then returns or throws. */
+    public void decide(@Nullable DeliveryOutcome outcome) {
+        decided = outcome;
+    }
+
+    @Nullable
+    DeliveryOutcome decided() {
+        return decided;
     }
 
     DeliveryOutcome.Ack ack(@Nullable Encoded reply) {

@@ -14,7 +14,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.util.Assert;
 
 /** A message as its handler sees it. */
-final class ListenerDelivery extends MessageView implements Delivery {
+public final class ListenerDelivery extends MessageView implements Delivery {
 
     private final LeasedMessage job;
     private final Sessions sessions;
@@ -29,6 +29,10 @@ final class ListenerDelivery extends MessageView implements Delivery {
         this.journal = journal;
         this.codecs = codecs;
         this.rerun = job.hasStarted();
+    }
+
+    public LeasedMessage leased() {
+        return job;
     }
 
     @Override

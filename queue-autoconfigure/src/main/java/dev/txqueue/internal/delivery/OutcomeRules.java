@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class OutcomeRules {
 
     /** For a message that this node cannot start just now, through no fault of the message's. */
-    static final DeliveryOutcome NOT_NOW = new DeliveryOutcome.Defer(Micros.of(Duration.ofSeconds(1)), Cause.NODE);
+    public static final DeliveryOutcome NOT_NOW =
+            new DeliveryOutcome.Defer(Micros.of(Duration.ofSeconds(1)), Cause.NODE);
 
     private static final int MAX_CRASHES = 5;
     private static final long UNKNOWN_FOR_AT_MOST = Micros.of(Duration.ofDays(1));
@@ -148,7 +149,7 @@ public final class OutcomeRules {
         return Micros.toDuration(message.failingSince() == 0 ? 0 : now - message.failingSince());
     }
 
-    private static DeliveryOutcome dead(Reason reason, Failure failure, boolean failedAttempt, QueuePolicy policy) {
+    public static DeliveryOutcome dead(Reason reason, Failure failure, boolean failedAttempt, QueuePolicy policy) {
         return new DeliveryOutcome.Dead(reason, failure, failedAttempt, policy.deadLetterHoldsKey());
     }
 }

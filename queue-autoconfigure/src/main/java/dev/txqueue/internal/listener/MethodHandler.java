@@ -1,13 +1,17 @@
 package dev.txqueue.internal.listener;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Delivery;
 import dev.txqueue.internal.delivery.Handler;
 import dev.txqueue.internal.delivery.HandlerTransaction;
+import dev.txqueue.internal.delivery.MessageView;
 import dev.txqueue.internal.delivery.UndecodableException;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.admin.Inspection;
+import dev.txqueue.internal.workflow.WorkflowRunner;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -28,6 +32,7 @@ final class MethodHandler implements Handler {
     private final ListenerBean bean;
     private final @Nullable HandlerTransaction transaction;
     private final LongFunction<Optional<Inspection.Letter>> deadLetters;
+    private final WorkflowRunner workflows;
 
     MethodHandler(
             ListenerMethod listener,
@@ -35,7 +40,9 @@ final class MethodHandler implements Handler {
             @Nullable PayloadReader payloads,
             ListenerBean bean,
             @Nullable HandlerTransaction transaction,
-            LongFunction<Optional<Inspection.Letter>> deadLetters) {
+            LongFunction<Optional<Inspection.Letter>> deadLetters,
+            WorkflowRunner workflows) {
+        this.workflows = workflows;
         this.listener = listener;
         this.signature = signature;
         this.payloads = payloads;
@@ -77,7 +84,22 @@ final class MethodHandler implements Handler {
 
     @Override
     public @Nullable Object invoke(List<Object> bound, List<Delivery> deliveries) throws Throwable {
+        if (signature.workflowIndex() >= 0) {
+            return runWorkflow((Object[]) bound.get(0), deliveries.get(0));
+        }
         return bean.invoke(listener.isBatch() ? columns(bound) : (Object[]) bound.get(0));
+    }
+
+    /** A second run in one delivery gets the payload anew, since the first may have changed it. */
+    private @Nullable Object runWorkflow(Object[] bound, Delivery delivery) throws Throwable {
+        int index = signature.workflowIndex();
+        return workflows.run(delivery, workflow -> {
+            Object[] arguments = bound[index] == null
+                    ? bound
+                    : (Object[]) requireNonNull(bind(delivery, ((MessageView) delivery).message));
+            arguments[index] = workflow;
+            return bean.invoke(arguments);
+        });
     }
 
     private Object arguments(

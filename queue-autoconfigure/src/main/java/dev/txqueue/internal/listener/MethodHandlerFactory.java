@@ -6,6 +6,7 @@ import dev.txqueue.internal.delivery.HandlerTransaction;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.store.admin.Inspection;
+import dev.txqueue.internal.workflow.WorkflowRunner;
 import java.util.Optional;
 import java.util.function.LongFunction;
 import javax.sql.DataSource;
@@ -22,6 +23,7 @@ public final class MethodHandlerFactory {
     private final Codecs codecs;
     private final JsonMapper mapper;
     private final DataSource dataSource;
+    private final WorkflowRunner workflows;
     private final LongFunction<Optional<Inspection.Letter>> deadLetters;
 
     /** @param dataSource the one on which the application's transactions reach the queue's database */
@@ -31,7 +33,9 @@ public final class MethodHandlerFactory {
             JsonMapper mapper,
             DataSource dataSource,
             Sessions side,
-            Inspection inspection) {
+            Inspection inspection,
+            WorkflowRunner workflows) {
+        this.workflows = workflows;
         this.beans = beans;
         this.codecs = codecs;
         this.mapper = mapper;
@@ -50,6 +54,6 @@ public final class MethodHandlerFactory {
         ListenerBean bean = new ListenerBean(listener, beans);
         HandlerTransaction transaction =
                 operations == null ? null : TransactionAdvice.place(listener, bean, operations);
-        return new MethodHandler(listener, signature, payloads, bean, transaction, deadLetters);
+        return new MethodHandler(listener, signature, payloads, bean, transaction, deadLetters, workflows);
     }
 }

@@ -2,6 +2,7 @@ package dev.txqueue.internal.listener;
 
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Delivery;
+import dev.txqueue.Workflow;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,11 +31,15 @@ final class Signature {
     private final List<Function<Bound, @Nullable Object>> arguments = new ArrayList<>();
     private @Nullable MethodParameter payload;
     private @Nullable ResolvableType payloadType;
+    private int workflowIndex = -1;
 
     Signature(ListenerMethod listener, StringValueResolver values) {
         this.listener = listener;
         this.values = values;
         Method method = listener.method();
+        if (List.of(method.getParameterTypes()).contains(Workflow.class)) {
+            WorkflowDeclaration.check(listener);
+        }
         int continuation = listener.suspends() ? 1 : 0;
         for (int i = 0; i < method.getParameterCount() - continuation; i++) {
             MethodParameter parameter =
@@ -55,6 +60,11 @@ final class Signature {
     @Nullable
     MethodParameter payloadParameter() {
         return payload;
+    }
+
+    /** The place of the {@link Workflow}, which each run fills in, or -1. */
+    int workflowIndex() {
+        return workflowIndex;
     }
 
     /** The type of one payload, if the method takes any. */
@@ -89,6 +99,13 @@ final class Signature {
         if (type == Delivery.class) {
             return Bound::delivery;
         }
+        if (type == Workflow.class) {
+            if (workflowIndex >= 0) {
+                throw listener.refused("has more than one Workflow parameter", "Keep one");
+            }
+            workflowIndex = parameter.getParameterIndex();
+            return message -> null;
+        }
         if (type == DeadLetter.class && listener.deadLettersOf() != null) {
             return Bound::letter;
         }
@@ -102,6 +119,9 @@ final class Signature {
                     "Change its parameters, and read headers from each Delivery");
         }
         ResolvableType element = ResolvableType.forMethodParameter(parameter).getGeneric(0);
+        if (element.resolve() == Workflow.class) {
+            WorkflowDeclaration.check(listener);
+        }
         return element.resolve() == Delivery.class ? Bound::delivery : payload(parameter, element);
     }
 

@@ -1,7 +1,9 @@
 package dev.txqueue.internal.message;
 
 import dev.txqueue.DeadLetter;
+import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.payload.Encoded;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** What a delivery returns: what is to become of its message. */
@@ -33,6 +35,17 @@ public sealed interface DeliveryOutcome {
             /** Trouble that is not the message's. */
             NODE
         }
+    }
+
+    /**
+     * It is a workflow, and waits until this time with no attempt spent.
+     *
+     * @param mayEndSooner whether a signal or the end of its calls ends the wait too
+     */
+    record Suspend(long dueAt, boolean mayEndSooner) implements DeliveryOutcome {
+
+        /** The due time of a wait that has no timeout. */
+        public static final long NEVER = Micros.of(Instant.parse("9999-12-31T00:00:00Z"));
     }
 
     /** It goes back to its place in the queue, with no attempt spent. */

@@ -16,9 +16,9 @@ public class MessageRow {
     private final int state;
     private final long dueAt;
     private final long expiresAt;
-    private final long failingSince;
+    private volatile long failingSince;
     private final long unknownSince;
-    private final int attempts;
+    private volatile int attempts;
     private final int crashes;
     private final Priority priority;
     private final boolean atMostOnce;
@@ -93,6 +93,12 @@ public class MessageRow {
 
     public int attempts() {
         return attempts;
+    }
+
+    /** Follows the row of a running workflow that has recorded something, since each step has attempts of its own. */
+    public void endFailures() {
+        attempts = 0;
+        failingSince = 0;
     }
 
     /** How many of its leases were lost. */

@@ -10,8 +10,10 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.Cancellations;
 import dev.txqueue.internal.store.Sender;
+import dev.txqueue.internal.store.workflow.Signals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -28,8 +30,11 @@ public final class DatabaseOutbox implements Outbox, Dispatcher {
     /** The most that one send holds of encoded messages. */
     private static final long MAX_PART_BYTES = Runtime.getRuntime().maxMemory() / 16;
 
+    private static final int MAX_PART_MESSAGES = 5000;
+
     private final Sender sender;
     private final Cancellations cancellations;
+    private final Signals signals;
     private final SendTransactions transactions;
     private final Requests requests;
     private final Codecs codecs;
@@ -39,6 +44,7 @@ public final class DatabaseOutbox implements Outbox, Dispatcher {
     public DatabaseOutbox(
             Sender sender,
             Cancellations cancellations,
+            Signals signals,
             SendTransactions transactions,
             Requests requests,
             Codecs codecs,
@@ -46,6 +52,7 @@ public final class DatabaseOutbox implements Outbox, Dispatcher {
             Traces traces) {
         this.sender = sender;
         this.cancellations = cancellations;
+        this.signals = signals;
         this.transactions = transactions;
         this.requests = requests;
         this.codecs = codecs;
@@ -99,6 +106,32 @@ public final class DatabaseOutbox implements Outbox, Dispatcher {
         Limits.destination("The queue's name", queue);
         Limits.key("dedupKey", dedupKey);
         return transactions.write(session -> cancellations.cancel(session, queue, dedupKey));
+    }
+
+    @Override
+    public boolean signal(String queue, String dedupKey, String name, Object payload) {
+        Limits.destination("The queue's name", queue);
+        Limits.key("dedupKey", dedupKey);
+        Limits.name("The signal's name", name);
+        Encoded encoded = codecs.encode("The signal", payload);
+        return transactions.write(session -> signals.send(session, queue, dedupKey, name, encoded));
+    }
+
+    /** Sends in a transaction of TxQueue's own, which must roll back if this throws. It holds one part at a time. */
+    public List<SendResult> send(Session session, DefaultDestination destination, List<?> payloads) {
+        return traces.send(destination.name(), payloads.size(), trace -> {
+            List<SendResult> results = new ArrayList<>();
+            for (int from = 0; from < payloads.size(); from += MAX_PART_MESSAGES) {
+                Iterator<Draft> drafts =
+                        payloads.subList(from, Math.min(payloads.size(), from + MAX_PART_MESSAGES)).stream()
+                                .map(payload -> new Draft(destination, payload))
+                                .iterator();
+                while (drafts.hasNext()) {
+                    results.addAll(sender.send(session, encodePart(drafts, trace)));
+                }
+            }
+            return results;
+        });
     }
 
     private List<NewMessage> encodePart(Iterator<Draft> drafts, Map<String, String> trace) {

@@ -59,6 +59,8 @@ public final class DeadLetters {
 
     /** Redrives those of these locked rows that are dead letters, but for any whose topic still has no subscriber. Returns how many. */
     public int redrive(Session session, List<MessageRow> rows) {
+        WorkflowJournal.forgetLastFailures(
+                session, rows.stream().filter(MessageRow::isDead).toList());
         int redriven = 0;
         for (MessageRow row : rows) {
             if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {

@@ -122,6 +122,7 @@ public final class Journal {
         } else {
             Stream.of("erase-attempts", "erase-log", "erase-progress")
                     .forEach(statement -> session.sql(statement).in("ids", ids).update());
+            WorkflowJournal.erase(session, ids);
         }
     }
 

@@ -85,6 +85,41 @@ public final class Transitions {
                 .later();
     }
 
+    /**
+     * Running to waiting, for a workflow. Its ttl does not count the wait. It stays the head of an ordering or debounce key,
+     * and in a group it needs another turn.
+     */
+    public void suspend(Session session, MessageRow row, DeliveryOutcome.Suspend wait) {
+        long now = session.now();
+        boolean inGroup = row.group() != null;
+        change(session, row, inGroup ? State.BLOCKED : State.WAITING)
+                .with("due", wait.dueAt())
+                .with("expires", row.expiresAt() == 0 ? null : row.expiresAt() + Math.max(0, wait.dueAt() - now))
+                .with("attempts", 0)
+                .with("started", !row.atMostOnce())
+                .with("failingSince", null)
+                .with("unknownSince", null)
+                .later();
+        if (inGroup) {
+            Nudges.add(session, row, now);
+        }
+        if (wait.dueAt() != DeliveryOutcome.Suspend.NEVER) {
+            if (inGroup) {
+                Nudges.add(session, row, wait.dueAt());
+            }
+            session.wake(row.queue(), wait.dueAt());
+        }
+        if (wait.mayEndSooner()) {
+            // The nudge of a signal or call that came while the workflow ran has been used up.
+            WorkflowJournal.nudge(session, row.queue(), row.id(), now);
+        }
+    }
+
+    /** Makes a suspended workflow due now, with what was left of its ttl. */
+    public void resume(Session session, MessageRow row) {
+        makeDue(session, row, true);
+    }
+
     /** Running to waiting, because its lease ran out. */
     public void reclaim(Session session, MessageRow row) {
         int crashes = row.crashes() + 1;
@@ -96,8 +131,13 @@ public final class Transitions {
 
     /** Makes a message that waits for a later time due now. Its ttl counts from when it is first due. */
     public void runNow(Session session, MessageRow row) {
+        boolean hasRun = row.started() || row.attempts() > 0;
+        makeDue(session, row, row.expiresAt() != 0 && (!hasRun || WorkflowJournal.isSuspended(session, row)));
+    }
+
+    private static void makeDue(Session session, MessageRow row, boolean movesExpiry) {
         long now = session.now();
-        boolean keepsExpiry = row.expiresAt() == 0 || row.started() || row.attempts() > 0;
+        boolean keepsExpiry = row.expiresAt() == 0 || !movesExpiry;
         change(session, row, row.state())
                 .with("due", now)
                 .with("expires", orNull(keepsExpiry ? row.expiresAt() : row.expiresAt() - row.dueAt() + now))
@@ -149,12 +189,13 @@ public final class Transitions {
 
     /** Any state to gone, without an ack: cancelled, expired, replaced, or discarded if it is dead. */
     public void delete(Session session, Collection<MessageRow> rows, Outcome outcome) {
-        deleteKeepingJournal(session, rows, outcome);
+        // First, because erasing may wait for a call that is ending, and a workflow's end locks its other calls.
         journal.erase(
                 session,
                 MessageRows.ids(rows.stream()
                         .filter(row -> row.mayHaveJournal() || row.state() == State.RUNNING)
                         .toList()));
+        deleteKeepingJournal(session, rows, outcome);
     }
 
     void deleteKeepingJournal(Session session, Collection<MessageRow> rows, Outcome outcome) {

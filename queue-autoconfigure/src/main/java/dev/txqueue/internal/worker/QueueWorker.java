@@ -8,9 +8,11 @@ import dev.txqueue.internal.delivery.Handler;
 import dev.txqueue.internal.delivery.HeldLease;
 import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.delivery.Timeouts;
+import dev.txqueue.internal.delivery.TransactionSlots;
 import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -54,18 +56,18 @@ final class QueueWorker {
             PendingOutcomes pending,
             HandlerThreads threads,
             ScheduledExecutorService timers,
-            Semaphore transactionSlots,
+            TransactionSlots transactionSlots,
             Runnable wakePoller) {
         this.endpoint = endpoint;
         this.deliverer = deliverer;
         this.pending = pending;
         this.threads = threads;
-        this.transactionSlots = transactionSlots;
+        this.transactionSlots = transactionSlots.free();
         this.wakePoller = wakePoller;
         this.timeouts = new Timeouts(timers, this::settle, wakePoller);
         boolean allTransactional = endpoint.handlers().stream().allMatch(Handler::isTransactional);
         int configured = endpoint.policy().concurrency();
-        this.concurrency = allTransactional ? Math.min(configured, transactionSlots.availablePermits()) : configured;
+        this.concurrency = allTransactional ? Math.min(configured, transactionSlots.count()) : configured;
         this.perSlot = Math.max(
                 1,
                 endpoint.handlers().stream().mapToInt(Handler::batchSize).min().orElse(1));
@@ -258,14 +260,16 @@ final class QueueWorker {
     }
 
     private void settle(Finished finished) {
-        if (pending.add(finished, isAwaited(finished.settlement().message()))) {
+        if (pending.add(finished, isAwaited(finished.settlement()))) {
             wakePoller.run();
         }
     }
 
     /** Whether a caller or another message may be waiting for this one's outcome to be written. */
-    private boolean isAwaited(StoredMessage message) {
+    private boolean isAwaited(Settlement settlement) {
+        StoredMessage message = settlement.message();
         boolean holdsUpOthers = message.takesTurns()
+                || settlement.outcome() instanceof DeliveryOutcome.Suspend
                 || message.wantsReply()
                 || message.watcher() != null
                 || endpoint.policy().clusterConcurrency() != null;

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -80,10 +79,9 @@ final class WorkerRun implements Wakeups.Listener {
         timers = new ScheduledThreadPoolExecutor(1, timerThreads);
         timers.setRemoveOnCancelPolicy(true);
 
-        Semaphore transactionSlots = new Semaphore(settings.transactionSlots(), true);
         for (Endpoint endpoint : endpoints) {
-            QueueWorker worker =
-                    new QueueWorker(endpoint, deliverer, pending, threads, timers, transactionSlots, poller.loop::wake);
+            QueueWorker worker = new QueueWorker(
+                    endpoint, deliverer, pending, threads, timers, settings.transactionSlots(), poller.loop::wake);
             workers.add(worker);
             poller.serve(endpoint, worker);
         }

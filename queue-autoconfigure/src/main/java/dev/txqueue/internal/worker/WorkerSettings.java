@@ -1,5 +1,6 @@
 package dev.txqueue.internal.worker;
 
+import dev.txqueue.internal.delivery.TransactionSlots;
 import java.time.Duration;
 
 /**
@@ -8,4 +9,5 @@ import java.time.Duration;
  * @param transactionSlots how many transactional listeners may run at once
  * @param maxBytes how much payload the node may hold before it stops leasing
  */
-public record WorkerSettings(Duration pollInterval, Duration shutdownTimeout, int transactionSlots, long maxBytes) {}
+public record WorkerSettings(
+        Duration pollInterval, Duration shutdownTimeout, TransactionSlots transactionSlots, long maxBytes) {}

@@ -507,3 +507,73 @@ SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM message WHERE expires_at <= p_now AND state IN (0, 3) AND NOT (at_most_once AND started));
 END $$;
+
+-- Workflows
+
+-- Adds an entry for each workflow that is still under its token, and deletes the signal that the entry has taken.
+-- Without p_wait, it passes over a workflow that someone else has locked. Returns the workflows as it locked them.
+CREATE OR REPLACE FUNCTION append_records(
+    p_wait boolean, p_workflow bigint[], p_token bigint[], p_began bigint[], p_recorded bigint[], p_due bigint[],
+    p_first_call bigint[], p_last_call bigint[], p_calls integer[], p_ordinal integer[], p_occurrence integer[], p_name text[],
+    p_kind text[], p_state text[], p_type text[], p_error text[], p_codec text[], p_result bytea[], p_signal bigint[],
+    p_ends_failures boolean[])
+RETURNS TABLE (locked_id bigint, locked_token bigint, is_cancelled boolean)
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+DECLARE
+    v_ids bigint[];
+    v_tokens bigint[];
+    v_cancelled boolean[];
+BEGIN
+    IF p_wait THEN
+        PERFORM FROM message WHERE id = ANY (p_workflow) FOR UPDATE;
+    END IF;
+    SELECT array_agg(id), array_agg(lease_token), array_agg(cancelled) INTO v_ids, v_tokens, v_cancelled
+    FROM (SELECT id, lease_token, cancelled FROM message WHERE id = ANY (p_workflow) FOR UPDATE SKIP LOCKED) locked;
+
+    INSERT INTO workflow_record (workflow_id, lease_token, began_at, recorded_at, due_at, first_call, last_call, calls,
+                                 ordinal, occurrence, name, kind, state, type, error, codec, result)
+    SELECT * FROM unnest(p_workflow, p_token, p_began, p_recorded, p_due, p_first_call, p_last_call, p_calls,
+                         p_ordinal, p_occurrence, p_name, p_kind, p_state, p_type, p_error, p_codec, p_result) AS e (id, token)
+    WHERE token = v_tokens[array_position(v_ids, id)];
+
+    FOR i IN 1..cardinality(p_workflow) LOOP
+        IF p_signal[i] IS NOT NULL AND p_token[i] = v_tokens[array_position(v_ids, p_workflow[i])] THEN
+            DELETE FROM workflow_signal WHERE workflow_id = p_workflow[i] AND name = p_name[i] AND id = p_signal[i];
+        END IF;
+        IF p_ends_failures[i] AND p_workflow[i] = ANY (v_ids) THEN
+            UPDATE message SET attempts = 0, crashes = 0, failing_since = NULL, started = true
+            WHERE id = p_workflow[i] AND lease_token = p_token[i];
+        END IF;
+    END LOOP;
+    RETURN QUERY SELECT * FROM unnest(v_ids, v_tokens, v_cancelled);
+END $$;
+
+CREATE OR REPLACE FUNCTION records_from(p_workflow bigint, p_ordinal integer) RETURNS SETOF workflow_record
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM workflow_record WHERE workflow_id = p_workflow AND ordinal >= p_ordinal ORDER BY ordinal;
+END $$;
+
+CREATE OR REPLACE FUNCTION first_signal(p_workflow bigint, p_name text, p_until bigint) RETURNS SETOF workflow_signal
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM workflow_signal WHERE workflow_id = p_workflow AND name = p_name AND sent_at <= p_until
+                 ORDER BY id LIMIT 1;
+END $$;
+
+-- This may run in a listener's transaction. A loop, because a join could read all of a workflow's calls for each.
+CREATE OR REPLACE FUNCTION end_calls(p_workflow bigint[], p_call bigint[], p_error text[], p_codec text[], p_result bytea[])
+RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+DECLARE
+    v_end record;
+BEGIN
+    FOR v_end IN SELECT * FROM unnest(p_workflow, p_call, p_error, p_codec, p_result) AS e (workflow, id, error, codec, result) LOOP
+        UPDATE workflow_call SET ended = true, error = v_end.error, codec = v_end.codec, result = v_end.result
+        WHERE workflow_id = v_end.workflow AND ended = false AND message_id = v_end.id;
+    END LOOP;
+END $$;

@@ -7,6 +7,7 @@ import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
+import dev.txqueue.internal.store.workflow.Appending;
 import java.util.Optional;
 
 /** One database's part of the store. */
@@ -20,6 +21,8 @@ public interface Dialect extends SqlDialect {
     Sending sending(Sessions side);
 
     Unblocking unblocking();
+
+    Appending appending();
 
     Leasing leasing(String node, Unblocker unblocker);
 

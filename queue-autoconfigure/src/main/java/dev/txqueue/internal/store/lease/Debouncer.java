@@ -9,12 +9,14 @@ import dev.txqueue.internal.store.Cancellations;
 import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.Transitions;
+import dev.txqueue.internal.store.WorkflowJournal;
 import dev.txqueue.observation.Outcome;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -67,6 +69,7 @@ public final class Debouncer {
         private final Session session;
         private final boolean seesAll;
         private final List<MessageRow> replaced = new ArrayList<>();
+        private final Set<Long> begunWorkflows;
         private int unblocked;
 
         Step(Session session, List<MessageRow> seen) {
@@ -75,6 +78,8 @@ public final class Debouncer {
             Map<Long, MessageRow> locked = MessageRows.tryLock(
                     session,
                     MessageRows.ids(seen.stream().filter(MessageRow::isWaiting).toList()));
+            this.begunWorkflows =
+                    WorkflowJournal.lastEntries(session, locked.values()).keySet();
             seen.stream().collect(Collectors.groupingBy(MessageRow::lane)).forEach((lane, rows) -> {
                 if (rows.stream().anyMatch(row -> row.isWaiting() && !locked.containsKey(row.id()))) {
                     // A lease or a cancel has it, and either may yet roll back.
@@ -87,9 +92,28 @@ public final class Debouncer {
             });
         }
 
+        /** A workflow that has begun counts as running until it ends, through its waits and retries. Returns whether any does. */
+        private boolean keepRunning(List<MessageRow> ofKey) {
+            List<MessageRow> begun = ofKey.stream()
+                    .filter(row -> begunWorkflows.contains(row.id()))
+                    .toList();
+            if (ofKey.stream().anyMatch(row -> row.state() == State.RUNNING)) {
+                return true;
+            }
+            if (!begun.isEmpty() && begun.stream().allMatch(row -> row.state() == State.BLOCKED)) {
+                MessageRow first = begun.get(0);
+                transitions.debounce(session, first, first.dueAt(), first.debounceBy(), true);
+                session.wake(first.queue(), first.dueAt());
+                unblocked++;
+            }
+            return !begun.isEmpty();
+        }
+
         private void merge(List<MessageRow> ofKey) {
+            // The end of a running message brings another nudge.
+            boolean running = keepRunning(ofKey);
             List<MessageRow> waiting = ofKey.stream()
-                    .filter(MessageRow::isWaiting)
+                    .filter(row -> row.isWaiting() && !begunWorkflows.contains(row.id()))
                     .sorted(Comparator.comparingLong(MessageRow::id))
                     .toList();
             if (waiting.isEmpty()) {
@@ -105,8 +129,7 @@ public final class Debouncer {
                     .min();
             long now = session.now();
             long dueAt = Math.min(latest.dueAt(), longestWaitEnds.orElse(Long.MAX_VALUE));
-            // The end of a running message brings another nudge.
-            boolean running = ofKey.stream().anyMatch(row -> row.state() == State.RUNNING);
+
             boolean mayStart = dueAt <= now && !running && seesAll;
             if (mayStart) {
                 // It takes the place in line of one that it replaces, or a key that is never quiet would never run.

@@ -236,6 +236,9 @@ public final class Settler {
             } else if (outcome instanceof DeliveryOutcome.Defer defer) {
                 transitions.defer(session, row, defer, started);
                 return Outcome.DEFERRED;
+            } else if (outcome instanceof DeliveryOutcome.Suspend wait) {
+                transitions.suspend(session, row, wait);
+                return Outcome.SUSPENDED;
             } else if (outcome instanceof DeliveryOutcome.Dead dead) {
                 journal.addAttempt(
                         session,

@@ -9,6 +9,7 @@ import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.Transitions;
+import dev.txqueue.internal.store.workflow.Resumer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a queue's nudges under its lock, and unblocks the next message of each key, the next few of each group, and
- * the latest of each debounce key. */
+ * the latest of each debounce key. It also resumes the workflows whose waits are over. */
 public final class Unblocker {
 
     static final long RETRY_LOCKED = Micros.of(Duration.ofMillis(100));
@@ -29,14 +30,22 @@ public final class Unblocker {
             long dueAt,
             @Nullable String group,
             @Nullable String debounceKey,
+            long workflow,
             long blockedHead) {}
 
     private final Unblocking database;
     private final Transitions transitions;
     private final GroupLimits groupLimits;
     private final Debouncer debouncer;
+    private final Resumer resumer;
 
-    public Unblocker(Unblocking database, Transitions transitions, GroupLimits groupLimits, Debouncer debouncer) {
+    public Unblocker(
+            Unblocking database,
+            Transitions transitions,
+            GroupLimits groupLimits,
+            Debouncer debouncer,
+            Resumer resumer) {
+        this.resumer = resumer;
         this.groupLimits = groupLimits;
         this.debouncer = debouncer;
         this.database = database;
@@ -52,8 +61,13 @@ public final class Unblocker {
         database.lock(session, queue);
         List<Nudge> nudges = dueNudges(session, "read-nudges", request)
                 .with("limit", Leasing.MAX_NUDGES)
-                .list(row ->
-                        new Nudge(row.getLong(1), row.getLong(2), row.getString(3), row.getString(4), row.getLong(5)));
+                .list(row -> new Nudge(
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getLong(5),
+                        row.getLong(6)));
         if (nudges.isEmpty()) {
             return Leasing.Unblocked.NONE;
         }
@@ -63,11 +77,8 @@ public final class Unblocker {
                 .in("ids", nudges.stream().map(Nudge::id).toList())
                 .update();
 
-        List<Long> heads = new ArrayList<>(nudges.stream()
-                .map(Nudge::blockedHead)
-                .filter(id -> id != 0)
-                .distinct()
-                .toList());
+        int resumed = resumer.resume(session, queue, ids(nudges, Nudge::workflow));
+        List<Long> heads = new ArrayList<>(ids(nudges, Nudge::blockedHead));
         List<String> groups = distinct(nudges, Nudge::group);
         List<String> debounceKeys = distinct(nudges, Nudge::debounceKey);
         if (!groups.isEmpty() || !debounceKeys.isEmpty()) {
@@ -75,7 +86,7 @@ public final class Unblocker {
             session.refreshNow();
         }
         heads.addAll(groupLimits.nextInGroups(session, request, groups));
-        int unblocked = unblock(session, heads) + debouncer.merge(session, queue, debounceKeys);
+        int unblocked = resumed + unblock(session, heads) + debouncer.merge(session, queue, debounceKeys);
         session.flush();
         return new Leasing.Unblocked(nudges.size(), reached, unblocked);
     }
@@ -90,6 +101,10 @@ public final class Unblocker {
                 .with("now", Long.MAX_VALUE)
                 .in("ids", idle)
                 .update();
+    }
+
+    private static List<Long> ids(List<Nudge> nudges, Function<Nudge, Long> id) {
+        return nudges.stream().map(id).filter(it -> it != 0).distinct().toList();
     }
 
     private static List<String> distinct(List<Nudge> nudges, Function<Nudge, @Nullable String> key) {

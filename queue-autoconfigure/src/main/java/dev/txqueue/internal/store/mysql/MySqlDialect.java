@@ -7,8 +7,10 @@ import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
+import dev.txqueue.internal.store.portable.PortableAppending;
 import dev.txqueue.internal.store.portable.PortableLeasing;
 import dev.txqueue.internal.store.portable.PortableUnblocking;
+import dev.txqueue.internal.store.workflow.Appending;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
@@ -61,6 +63,11 @@ public record MySqlDialect(boolean hasSnapshotIsolation) implements Dialect {
     @Override
     public Sending sending(Sessions side) {
         return new MySqlSending(side);
+    }
+
+    @Override
+    public Appending appending() {
+        return new PortableAppending();
     }
 
     @Override

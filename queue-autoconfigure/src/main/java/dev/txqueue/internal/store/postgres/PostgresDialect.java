@@ -7,6 +7,7 @@ import dev.txqueue.internal.store.dialect.Dialect;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
+import dev.txqueue.internal.store.workflow.Appending;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,6 +45,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public Sending sending(Sessions side) {
         return new PostgresSending();
+    }
+
+    @Override
+    public Appending appending() {
+        return new PostgresAppending();
     }
 
     @Override

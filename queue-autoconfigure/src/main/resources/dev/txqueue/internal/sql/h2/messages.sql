@@ -62,7 +62,7 @@ FOR UPDATE SKIP LOCKED
 -- Keys and groups
 
 -- name: read-nudges
-SELECT n.id, n.due_at, n.group_key, n.debounce_key, (
+SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (
     SELECT CASE WHEN m.state = 3 THEN m.id END FROM ${t}message m USE INDEX (message_key)
     WHERE m.ordering_key = n.ordering_key AND m.queue = n.queue ORDER BY m.ordering_key, m.queue, m.state, m.id LIMIT 1)
 FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDER BY n.queue, n.due_at LIMIT :limit

@@ -116,7 +116,7 @@ WHERE m.stale_at <= :now FOR UPDATE SKIP LOCKED
 -- Keys and groups
 
 -- name: read-nudges
-SELECT n.id, n.due_at, n.group_key, n.debounce_key, (
+SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (
     SELECT CASE WHEN m.lane_state = 3 THEN m.id END FROM ${t}message m FORCE INDEX (message_lane)
     WHERE m.lane = n.ordering_key AND m.queue = n.queue
     ORDER BY m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1)

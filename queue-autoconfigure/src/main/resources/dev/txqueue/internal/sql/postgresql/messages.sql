@@ -89,7 +89,7 @@ SELECT current_setting('txqueue.report')::bigint[]
 SELECT ${t}lock_nudges(:queue)
 
 -- name: read-nudges
-SELECT n.id, n.due_at, n.group_key, n.debounce_key, (
+SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (
     SELECT CASE WHEN m.state = 3 THEN m.id END FROM ${t}message m
     WHERE m.queue = n.queue AND m.ordering_key = n.ordering_key ORDER BY m.state, m.id LIMIT 1)
 FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDER BY n.due_at LIMIT :limit

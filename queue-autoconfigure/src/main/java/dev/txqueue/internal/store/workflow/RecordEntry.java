@@ -1,0 +1,85 @@
+package dev.txqueue.internal.store.workflow;
+
+import dev.txqueue.WorkflowRecord;
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.payload.Encoded;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of {@code workflow_record}. Of the entries with one name and occurrence, the last is the record.
+ *
+ * @param ordinal its place among the workflow's entries, from 0
+ * @param token the lease under which it was written
+ * @param dueAt when a wait ends by itself, or zero
+ * @param forgotten whether a redrive has set this failure aside
+ */
+public record RecordEntry(
+        int ordinal,
+        long token,
+        Head head,
+        WorkflowRecord.State state,
+        long recordedAt,
+        long dueAt,
+        CallRange calls,
+        @Nullable Encoded result,
+        @Nullable String error,
+        boolean forgotten) {
+
+    /**
+     * What the method asked for, and when.
+     *
+     * @param occurrence which use of the name, from 1
+     * @param type the type name of the result, or null if it has none
+     */
+    public record Head(
+            String name,
+            int occurrence,
+            WorkflowRecord.Kind kind,
+            @Nullable String type,
+            long beganAt) {}
+
+    /** The calls of one record: those of its workflow with ids from the first to the last, which rise as they are sent. */
+    public record CallRange(long first, long last, int count) {
+        public static final CallRange NONE = new CallRange(0, 0, 0);
+    }
+
+    /** A workflow's entries from this ordinal on. */
+    public static List<RecordEntry> read(Session session, long workflow, int from) {
+        return session.sql("read-records")
+                .with("workflow", workflow)
+                .with("ordinal", from)
+                .list(RecordEntry::read);
+    }
+
+    private static RecordEntry read(ResultSet row) throws SQLException {
+        String codec = row.getString(14);
+        return new RecordEntry(
+                row.getInt(1),
+                row.getLong(2),
+                new Head(
+                        row.getString(3),
+                        row.getInt(4),
+                        WorkflowRecord.Kind.valueOf(row.getString(5)),
+                        row.getString(6),
+                        row.getLong(7)),
+                WorkflowRecord.State.valueOf(row.getString(8)),
+                row.getLong(9),
+                row.getLong(10),
+                new CallRange(row.getLong(11), row.getLong(12), row.getInt(13)),
+                codec == null ? null : new Encoded(codec, row.getBytes(15)),
+                row.getString(16),
+                row.getBoolean(17));
+    }
+
+    public boolean isWaiting() {
+        return state == WorkflowRecord.State.WAITING;
+    }
+
+    /** Roughly the bytes that it takes in memory. */
+    public long size() {
+        return 400L + (result == null ? 0 : result.bytes().length) + (error == null ? 0 : error.length());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.txqueue.internal.store.workflow;
+
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.message.MessageRow;
+import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.store.Sending;
+import dev.txqueue.internal.store.WorkflowJournal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Signals on their way to workflows. A sender inserts one and a nudge, and locks nothing. */
+public final class Signals {
+
+    /** A signal that has not been awaited yet. */
+    public record Signal(long id, Encoded payload) {}
+
+    private final Sending sending;
+    private final Sessions side;
+    private final Predicate<Session> hasFixedSnapshot;
+
+    /** @param side for a workflow that a sender with a fixed snapshot cannot see */
+    public Signals(Sending sending, Sessions side, Predicate<Session> hasFixedSnapshot) {
+        this.sending = sending;
+        this.side = side;
+        this.hasFixedSnapshot = hasFixedSnapshot;
+    }
+
+    /** Returns whether the queue has a message with this key. Until it runs, nothing says whether that is a workflow. */
+    public boolean send(Session session, String queue, String key, String name, Encoded payload) {
+        List<MessageRow> rows = new ArrayList<>(sending.messagesWithKey(session, queue, key));
+        if (hasFixedSnapshot.test(session)) {
+            rows.addAll(side.call(fresh -> sending.messagesWithKey(fresh, queue, key)));
+        }
+        // A key that has been freed or has run out can be on several.
+        Optional<MessageRow> workflow = rows.stream()
+                .filter(row -> !row.isDebounced() && !row.cancelled())
+                .max(Comparator.comparing((MessageRow row) -> !row.isDead()).thenComparingLong(MessageRow::id));
+        workflow.ifPresent(row -> {
+            session.sql("insert-signal")
+                    .with("workflow", row.id())
+                    .with("now", session.now())
+                    .with("name", name)
+                    .with("codec", payload.codec())
+                    .with("payload", payload.bytes())
+                    .later();
+            WorkflowJournal.nudge(session, queue, row.id(), session.now());
+        });
+        return workflow.isPresent();
+    }
+
+    /** The oldest signal of this name that was sent by this time. The entry that records it deletes it. */
+    public static Optional<Signal> first(Session session, long workflow, String name, long until) {
+        return session.sql("first-signal")
+                .with("workflow", workflow)
+                .with("name", name)
+                .with("until", until)
+                .first(row -> new Signal(row.getLong(1), new Encoded(row.getString(2), row.getBytes(3))));
+    }
+}

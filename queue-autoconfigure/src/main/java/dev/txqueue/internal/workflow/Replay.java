@@ -1,0 +1,284 @@
+package dev.txqueue.internal.workflow;
+
+import dev.txqueue.DeadLetter.Reason;
+import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.Workflow;
+import dev.txqueue.WorkflowRecord.Kind;
+import dev.txqueue.WorkflowRecord.State;
+import dev.txqueue.internal.delivery.LeasedMessage;
+import dev.txqueue.internal.delivery.OutcomeRules;
+import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.Failure;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.store.workflow.Appending.Append;
+import dev.txqueue.internal.store.workflow.Appending.Appended;
+import dev.txqueue.internal.store.workflow.RecordEntry;
+import dev.txqueue.internal.store.workflow.RecordEntry.CallRange;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.util.Assert;
+
+/** One run of a workflow's method through its records. It finds each by name, adds the new ones, and ends the run. */
+final class Replay {
+
+    /**
+     * Where the method has got to.
+     *
+     * @param found its record, if there is one
+     * @param forgotten the calls of the failure that a redrive has set aside here
+     */
+    record Place(RecordEntry.Head head, @Nullable RecordEntry found, CallRange forgotten) {}
+
+    private final LeasedMessage leased;
+    private final RecordLog log;
+    private final Function<Append, Appended> commit;
+    private final @Nullable ReplayCheck check;
+    private final Thread thread = Thread.currentThread();
+    private final Map<String, Integer> occurrences = new HashMap<>();
+    private @Nullable String openStep;
+    private boolean hasRecorded;
+    private volatile boolean closed;
+    private volatile @Nullable Unwind unwound;
+
+    /** @param check set where the test kit has the method run again after each step */
+    Replay(LeasedMessage leased, RecordLog log, Function<Append, Appended> commit, @Nullable ReplayCheck check) {
+        this.leased = leased;
+        this.log = log;
+        this.commit = commit;
+        this.check = check;
+    }
+
+    LeasedMessage leased() {
+        return leased;
+    }
+
+    long workflow() {
+        return leased.message().id();
+    }
+
+    /** The database's time, which may run a little ahead. */
+    long now() {
+        return leased.lease().clock().now();
+    }
+
+    /** Whether this time had come, by the database's own word, when the workflow was leased. */
+    boolean hasPassed(long time) {
+        return time
+                <= Math.max(leased.lease().clock().micros(), leased.message().dueAt());
+    }
+
+    /** Finds the next record of this name. Unless that has ended, the method may go on only while its delivery may. */
+    Place next(String name, Kind kind, ResultType<?> type) {
+        checkUsable(name);
+        int occurrence = occurrences.merge(name, 1, Integer::sum);
+        RecordEntry last = log.find(name, occurrence);
+        RecordEntry found = last == null || last.forgotten() ? null : last;
+        RecordEntry.Head head = new RecordEntry.Head(
+                name,
+                occurrence,
+                kind,
+                type.name(),
+                found == null ? now() : found.head().beganAt());
+        if (check != null) {
+            check.reach(head).ifPresent(difference -> {
+                throw die(Reason.RECORD_MISMATCH, new IllegalStateException(difference));
+            });
+        }
+        if (found != null
+                && (found.head().kind() != kind
+                        || !(found.isWaiting() || type.matches(found.head().type())))) {
+            throw die(
+                    Reason.RECORD_MISMATCH,
+                    new IllegalStateException(
+                            "'%s' was recorded as %s, but the method now asks for %s: another kind or type needs another name"
+                                    .formatted(name, describe(found.head()), describe(head))));
+        }
+        if (last == null && !log.hasRoomFor(kind)) {
+            throw die(
+                    Reason.REJECTED,
+                    new IllegalStateException(String.format(
+                            Locale.ROOT,
+                            "'%s' is over the limit of %,d records in a workflow. Send a new workflow to go on.",
+                            name,
+                            Workflow.MAX_RECORDS)));
+        }
+        if (found == null || found.isWaiting()) {
+            throwIfStopped();
+        }
+        return new Place(head, found, last == null || found != null ? CallRange.NONE : last.calls());
+    }
+
+    /** Runs a step's work, inside which the workflow must not be used. */
+    <T extends @Nullable Object> T inside(Place step, Callable<T> work) throws Exception {
+        openStep = step.head().name();
+        try {
+            T result = work.call();
+            throwIfUnwound();
+            return result;
+        } finally {
+            openStep = null;
+        }
+    }
+
+    /** The entry that starts a wait. */
+    Append waiting(Place place, long dueAt, CallRange calls) {
+        return append(
+                new RecordEntry(
+                        log.nextOrdinal(),
+                        leased.message().token(),
+                        place.head(),
+                        State.WAITING,
+                        now(),
+                        dueAt,
+                        calls,
+                        null,
+                        null,
+                        false),
+                null);
+    }
+
+    /** The entry that ends a step or a wait. */
+    Append ended(Place place, State state, @Nullable Encoded result, @Nullable String error, @Nullable Long signal) {
+        RecordEntry wait = place.found();
+        return append(
+                new RecordEntry(
+                        log.nextOrdinal(),
+                        leased.message().token(),
+                        place.head(),
+                        state,
+                        now(),
+                        wait == null ? 0 : wait.dueAt(),
+                        wait == null ? place.forgotten() : wait.calls(),
+                        result,
+                        error,
+                        false),
+                signal);
+    }
+
+    /** Makes the entry durable, or ends the run. */
+    RecordEntry record(Append append) {
+        throwIfTimedOut();
+        return written(append, onDatabase(() -> commit.apply(append)));
+    }
+
+    /** Takes note of an entry that has been committed or fenced off. */
+    RecordEntry written(Append append, Appended result) {
+        if (result == Appended.FENCED) {
+            throw leaseLost();
+        }
+        log.add(append.entry());
+        hasRecorded = true;
+        leased.message().endFailures();
+        if (result == Appended.WRITTEN_BUT_CANCELLED) {
+            leased.stop(DeliveryStoppedException.Reason.CANCELLED);
+        }
+        if (check != null && !append.entry().isWaiting()) {
+            throw unwind(null, null);
+        }
+        return append.entry();
+    }
+
+    /** Ends the run at this wait, which must be the last entry for a nudge to find it. */
+    Unwind suspend(Place place, RecordEntry wait) {
+        if (wait.ordinal() != log.nextOrdinal() - 1) {
+            record(waiting(place, wait.dueAt(), wait.calls()));
+        }
+        return unwind(new DeliveryOutcome.Suspend(wait.dueAt(), wait.head().kind() != Kind.SLEEP), null);
+    }
+
+    /** Trouble with the database is not the workflow's. It costs no attempt, and the next run sees what was committed. */
+    <T extends @Nullable Object> T onDatabase(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (DataAccessException e) {
+            throw unwind(OutcomeRules.NOT_NOW, e);
+        }
+    }
+
+    void throwIfStopped() {
+        DeliveryStoppedException.Reason reason = leased.stopReason();
+        if (reason != null) {
+            DeliveryStoppedException stopped = new DeliveryStoppedException(reason);
+            throw unwind(leased.outcomeOf(stopped), stopped);
+        }
+    }
+
+    /** After any other stop, finished work is still worth its record. */
+    void throwIfTimedOut() {
+        if (leased.stopReason() == DeliveryStoppedException.Reason.TIMEOUT) {
+            throwIfStopped();
+        }
+    }
+
+    void throwIfUnwound() {
+        Unwind earlier = unwound;
+        if (earlier != null) {
+            throw earlier;
+        }
+    }
+
+    Unwind leaseLost() {
+        leased.stop(DeliveryStoppedException.Reason.LEASE_LOST);
+        return unwind(
+                DeliveryOutcome.RELEASE, new DeliveryStoppedException(DeliveryStoppedException.Reason.LEASE_LOST));
+    }
+
+    Unwind die(Reason reason, Throwable why) {
+        return unwind(OutcomeRules.dead(reason, Failure.of(why), true, leased.policy()), why);
+    }
+
+    /** The first end stands, whatever the method does after it. */
+    synchronized Unwind unwind(@Nullable DeliveryOutcome outcome, @Nullable Throwable cause) {
+        Unwind first = Objects.requireNonNullElseGet(unwound, () -> new Unwind(outcome, cause));
+        unwound = first;
+        return first;
+    }
+
+    /** Returns what ended the run, or null if the method ended by itself. */
+    @Nullable
+    Unwind close() {
+        closed = true;
+        if (check != null && unwound == null) {
+            check.end().ifPresent(difference -> die(Reason.RECORD_MISMATCH, new IllegalStateException(difference)));
+        }
+        return unwound;
+    }
+
+    private Append append(RecordEntry entry, @Nullable Long signal) {
+        StoredMessage message = leased.message();
+        boolean hasFailed = message.attempts() > 0 || message.failingSince() != 0 || message.crashes() > 0;
+        return new Append(message.id(), entry, signal, hasFailed && !hasRecorded);
+    }
+
+    private void checkUsable(String name) {
+        Assert.state(!closed, () -> "'" + name + "' was asked of a Workflow whose method has returned");
+        throwIfUnwound();
+        if (Thread.currentThread() != thread) {
+            throw die(
+                    Reason.REJECTED,
+                    new IllegalStateException(
+                            "'" + name
+                                    + "' was asked of a Workflow on another thread than its listener's. Use callAll for parallel work."));
+        }
+        if (openStep != null) {
+            throw die(
+                    Reason.REJECTED,
+                    new IllegalStateException(
+                            "'%s' was asked of a Workflow inside the step '%s', which a later run would skip"
+                                    .formatted(name, openStep)));
+        }
+    }
+
+    private static String describe(RecordEntry.Head head) {
+        return "a " + head.kind().name().toLowerCase(Locale.ROOT).replace('_', ' ')
+                + (head.type() == null ? " without a result" : " of the type " + head.type());
+    }
+}

@@ -1,0 +1,30 @@
+-- Statements about workflows for MySQL and MariaDB. See messages.sql for the hints, ${latest} and FROM_BASE64.
+
+-- name: insert-record
+INSERT INTO ${t}workflow_record (workflow_id, lease_token, began_at, recorded_at, due_at, first_call, last_call, calls,
+                                 ordinal, occurrence, name, kind, state, type, error, codec, result)
+VALUES (:workflow, :token, :began, :recorded, :due, :firstCall, :lastCall, :calls,
+        :ordinal, :occurrence, :name, :kind, :state, :type, :error, :codec, FROM_BASE64(:result))
+
+-- name: end-failures
+${latest}UPDATE ${t}message SET attempts = 0, crashes = 0, failing_since = NULL, started = TRUE WHERE id = :workflow
+
+-- name: insert-signal
+INSERT INTO ${t}workflow_signal (workflow_id, sent_at, name, codec, payload)
+VALUES (:workflow, :now, :name, :codec, FROM_BASE64(:payload))
+
+-- name: end-call
+${latest}UPDATE ${t}workflow_call SET ended = TRUE, error = :error, codec = :codec, result = FROM_BASE64(:result)
+WHERE workflow_id = :workflow AND ended = FALSE AND message_id = :call
+
+-- name: delete-open-call
+${latest}DELETE FROM ${t}workflow_call WHERE workflow_id = :workflow AND ended = FALSE AND message_id = :call
+
+-- name: erase-records
+DELETE r FROM ${t}workflow_record r FORCE INDEX (PRIMARY) WHERE r.workflow_id IN (:ids) AND r.calls >= 0
+
+-- name: erase-signals
+DELETE s FROM ${t}workflow_signal s FORCE INDEX (PRIMARY) WHERE s.workflow_id IN (:ids) AND s.sent_at > 0
+
+-- name: erase-calls
+DELETE c FROM ${t}workflow_call c FORCE INDEX (PRIMARY) WHERE c.workflow_id IN (:ids) AND c.ended = TRUE AND c.codec <=> c.codec
