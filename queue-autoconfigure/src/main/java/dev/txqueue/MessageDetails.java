@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it is a dead letter, if it is one
  * @param deliveries the recorded deliveries that have ended, oldest first
  * @param holder who has its lease, while it is running
+ * @param result in history, what its listener returned, as the payload is shown
+ * @param resultBase64 the stored result, where it is not UTF-8
  */
 public record MessageDetails(
         long id,
@@ -24,6 +26,7 @@ public record MessageDetails(
         @Nullable String orderingKey,
         @Nullable String group,
         @Nullable String dedupKey,
+        @Nullable String debounceKey,
         Map<String, String> headers,
         String codec,
         String payload,
@@ -36,7 +39,9 @@ public record MessageDetails(
         List<Attempt> deliveries,
         @Nullable Holder holder,
         List<LogLine> log,
-        @Nullable Progress progress) {
+        @Nullable Progress progress,
+        @Nullable String result,
+        @Nullable String resultBase64) {
 
     /** The node that leased a message, and when. */
     public record Holder(String node, Instant since) {}

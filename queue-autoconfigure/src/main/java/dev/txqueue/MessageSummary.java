@@ -20,6 +20,7 @@ public record MessageSummary(
         @Nullable String orderingKey,
         @Nullable String group,
         @Nullable String dedupKey,
+        @Nullable String debounceKey,
         Instant enqueuedAt,
         Instant dueAt,
         @Nullable Instant endedAt,

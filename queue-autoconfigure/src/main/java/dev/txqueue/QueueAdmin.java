@@ -35,6 +35,21 @@ public interface QueueAdmin {
     /** A message or dead letter, or a message that history still holds. */
     Optional<MessageDetails> find(long id);
 
+    /** The latest message with this dedup or debounce key in the queue or its history. */
+    Optional<MessageDetails> find(String queue, String dedupKey);
+
+    /** Sends a message from history again, with a new id and no dedup key. Empty if history does not hold it. */
+    Optional<SendResult> replay(long id);
+
+    /** Replays the messages in history that match, oldest first, and returns their number. */
+    long replayMatching(MessageFilter filter);
+
+    /**
+     * Moves the waiting messages and dead letters that match to another queue, and returns their number. Ids, due times
+     * and order within a key stay. So what waits for a running message of its ordering or debounce key is not moved.
+     */
+    long move(MessageFilter filter, String queue);
+
     /** Puts a dead letter back, with its attempts reset. Returns false if there is no such dead letter. */
     boolean redrive(long id);
 

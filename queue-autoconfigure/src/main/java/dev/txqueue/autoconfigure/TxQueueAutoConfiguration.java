@@ -26,6 +26,8 @@ import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.send.DatabaseOutbox;
 import dev.txqueue.internal.send.Requests;
 import dev.txqueue.internal.send.SendTransactions;
+import dev.txqueue.internal.store.admin.Moves;
+import dev.txqueue.internal.store.admin.Replays;
 import java.util.List;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -123,6 +125,8 @@ public final class TxQueueAutoConfiguration {
     @ConditionalOnMissingBean
     QueueAdmin txQueueAdmin(Store store, DepthSampler sampler) {
         Sessions sessions = store.side().within(DatabaseQueueAdmin.DEADLINE);
+        Replays replays = new Replays(store.sender());
+        Moves moves = new Moves(store.transitions(), store.deadLetters(), store.unblocker());
         return new DatabaseQueueAdmin(
                 new Overview(
                         sessions,
@@ -132,8 +136,15 @@ public final class TxQueueAutoConfiguration {
                         store.subscriptions(),
                         store.heartbeats()),
                 new Browser(sessions, store.inspection()),
-                new MessageActions(sessions, store.transitions(), store.cancellations(), store.deadLetters()),
-                new BulkActions(sessions, store.inspection(), store.deadLetters(), store.purges(), store.unblocker()),
+                new MessageActions(sessions, store.transitions(), store.cancellations(), store.deadLetters(), replays),
+                new BulkActions(
+                        sessions,
+                        store.inspection(),
+                        store.deadLetters(),
+                        store.purges(),
+                        replays,
+                        moves,
+                        store.unblocker()),
                 new Pauses(sessions, store.throttle(), store.groupLimits()),
                 new ScheduleAdmin(
                         sessions,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.DeadLetterGroups;
 import dev.txqueue.HeldKey;
+import dev.txqueue.Limits;
 import dev.txqueue.MessageDetails;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.MessagePage;
@@ -49,6 +50,12 @@ public final class Browser {
 
     Optional<MessageDetails> find(long id) {
         return sessions.transact(session -> inspection.find(session, id));
+    }
+
+    Optional<MessageDetails> find(String queue, String dedupKey) {
+        Checks.queue(queue);
+        Limits.key("dedupKey", dedupKey);
+        return sessions.transact(session -> inspection.find(session, queue, dedupKey));
     }
 
     List<DeadLetter> deadLetters(String queue, int limit) {

@@ -1,5 +1,6 @@
 package dev.txqueue.internal.admin;
 
+import dev.txqueue.Limits;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.MessageState;
 import dev.txqueue.MessageSummary;
@@ -7,10 +8,13 @@ import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.DeadLetters;
+import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.admin.BatchResult;
 import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.MessageScan;
+import dev.txqueue.internal.store.admin.Moves;
 import dev.txqueue.internal.store.admin.Purges;
+import dev.txqueue.internal.store.admin.Replays;
 import dev.txqueue.internal.store.admin.ScanPlace;
 import dev.txqueue.internal.store.lease.Unblocker;
 import java.time.Instant;
@@ -18,6 +22,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.springframework.util.Assert;
 
 /** Acts on all that a filter matches, in batches that commit one by one. */
 public final class BulkActions {
@@ -28,13 +34,23 @@ public final class BulkActions {
     private final Inspection inspection;
     private final DeadLetters deadLetters;
     private final Purges purges;
+    private final Replays replays;
+    private final Moves moves;
     private final Unblocker unblocker;
 
     public BulkActions(
-            Sessions sessions, Inspection inspection, DeadLetters deadLetters, Purges purges, Unblocker unblocker) {
+            Sessions sessions,
+            Inspection inspection,
+            DeadLetters deadLetters,
+            Purges purges,
+            Replays replays,
+            Moves moves,
+            Unblocker unblocker) {
         this.inspection = inspection;
         this.deadLetters = deadLetters;
         this.purges = purges;
+        this.replays = replays;
+        this.moves = moves;
         this.unblocker = unblocker;
         this.sessions = sessions;
     }
@@ -48,14 +64,7 @@ public final class BulkActions {
         List<String> queues =
                 filter.queue() != null ? List.of(filter.queue()) : sessions.transact(inspection::queuesWithMessages);
         return queues.stream()
-                .map(queue -> new MessageFilter(
-                        queue,
-                        Set.of(MessageState.DEAD),
-                        filter.type(),
-                        filter.key(),
-                        filter.headers(),
-                        filter.errorGroup(),
-                        filter.ids()))
+                .map(queue -> filter.withQueue(queue).withState(MessageState.DEAD))
                 .mapToLong(letters -> inBatches(MessageScan.quickest(letters), batch -> redrive(batch, began)))
                 .sum();
     }
@@ -64,6 +73,7 @@ public final class BulkActions {
     long purge(MessageFilter filter) {
         if (filter.states().equals(Set.of(MessageState.DEAD))
                 && filter.headers().isEmpty()
+                && filter.headerNames().isEmpty()
                 && filter.key() == null) {
             return inBatches(
                     MessageScan.forDeletion(filter), batch -> inOrder(ids(batch), false, deadLetters::discard));
@@ -71,7 +81,10 @@ public final class BulkActions {
         Set<String> queues = new TreeSet<>();
         long erased = inBatches(MessageScan.forDeletion(filter), batch -> {
             batch.stream()
-                    .filter(it -> it.orderingKey() != null || it.group() != null || it.dedupKey() != null)
+                    .filter(it -> it.orderingKey() != null
+                            || it.group() != null
+                            || it.dedupKey() != null
+                            || it.debounceKey() != null)
                     .forEach(it -> queues.add(it.queue()));
             return erase(batch, filter.states());
         });
@@ -79,12 +92,71 @@ public final class BulkActions {
         return erased;
     }
 
+    /** Oldest first, which keeps the order of a key. What enters history meanwhile, as the replays will, is left out. */
+    long replay(MessageFilter filter) {
+        if (!filter.states().contains(MessageState.DONE)) {
+            return 0;
+        }
+        Instant began = Micros.toInstant(sessions.call(Session::now));
+        return inBatches(
+                MessageScan.ofHistory(filter),
+                batch -> sessions.transact(session ->
+                        replays.replay(session, endedBy(began, batch)).size()));
+    }
+
+    /** The scan is by id, so that no change of state hides a message. */
+    long move(MessageFilter filter, String target) {
+        Limits.destination("The name of the queue to move to", target);
+        Assert.isTrue(!target.equals(filter.queue()), "The messages are in that queue already");
+        MessageState[] states = filter.states().stream()
+                .filter(state -> state != MessageState.RUNNING && state != MessageState.DONE)
+                .toArray(MessageState[]::new);
+        if (states.length == 0) {
+            return 0;
+        }
+        Moves.Move move = moves.begin(filter.withState(states), target);
+        Set<String> sources = new TreeSet<>();
+        long moved = inBatches(
+                MessageScan.forDeletion(filter.withState(states)),
+                batch -> batch.stream()
+                        .filter(it -> !it.queue().equals(target) && !it.queue().startsWith(Limits.RESERVED_PREFIX))
+                        .collect(Collectors.groupingBy(MessageSummary::queue))
+                        .entrySet()
+                        .stream()
+                        .mapToLong(ofQueue -> {
+                            sources.add(ofQueue.getKey());
+                            return move(move, ofQueue.getKey(), ids(ofQueue.getValue()));
+                        })
+                        .sum());
+        sources.forEach(queue -> sessions.change(session -> unblocker.dropIdleNudges(session, queue)));
+        return moved;
+    }
+
+    private long move(Moves.Move move, String source, List<Long> ids) {
+        long moved = 0;
+        List<Long> left = ids;
+        while (!left.isEmpty()) {
+            List<Long> some = left;
+            BatchResult result = sessions.transact(session -> move.apply(session, source, some));
+            moved += result.changed();
+            left = result.left();
+            left.stream()
+                    .findFirst()
+                    .ifPresent(locked -> sessions.change(session -> MessageRows.lock(session, locked)));
+        }
+        return moved;
+    }
+
     private long redrive(List<MessageSummary> letters, Instant began) {
-        List<Long> ids = letters.stream()
-                .filter(letter -> letter.endedAt() != null && !letter.endedAt().isAfter(began))
+        return inOrder(endedBy(began, letters), false, deadLetters::redrive);
+    }
+
+    private static List<Long> endedBy(Instant time, List<MessageSummary> messages) {
+        return messages.stream()
+                .filter(message ->
+                        message.endedAt() != null && !message.endedAt().isAfter(time))
                 .map(MessageSummary::id)
                 .toList();
-        return inOrder(ids, false, deadLetters::redrive);
     }
 
     private long erase(List<MessageSummary> batch, Set<MessageState> states) {

@@ -88,6 +88,26 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     }
 
     @Override
+    public Optional<MessageDetails> find(String queue, String dedupKey) {
+        return browser.find(queue, dedupKey);
+    }
+
+    @Override
+    public Optional<SendResult> replay(long id) {
+        return overview.changingDepths(() -> messages.replay(id));
+    }
+
+    @Override
+    public long replayMatching(MessageFilter filter) {
+        return overview.changingDepths(() -> bulk.replay(filter));
+    }
+
+    @Override
+    public long move(MessageFilter filter, String queue) {
+        return overview.changingDepths(() -> bulk.move(filter, queue));
+    }
+
+    @Override
     public boolean redrive(long id) {
         return overview.changingDepths(() -> messages.redrive(id));
     }

@@ -11,6 +11,7 @@ import dev.txqueue.internal.message.Content;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.message.SendOptions;
+import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.observation.Outcome;
@@ -86,6 +87,20 @@ public final class DeadLetters {
         transitions.deleteKeepingJournal(session, kept, Outcome.CANCELLED);
         transitions.delete(session, requireNonNull(byAwaited.get(false)), Outcome.CANCELLED);
         return letters.size();
+    }
+
+    /** Has the notices of moved letters follow them, if the new queue has a dead-letter listener. */
+    public void moveNotices(Session session, List<MessageRow> rows, String queue) {
+        List<MessageRow> notices =
+                notices(session, rows.stream().filter(MessageRow::isDead).toList());
+        if (!notices.isEmpty() && !sender.subscribers(session, noticesOf(queue)).isEmpty()) {
+            transitions.move(
+                    session,
+                    MessageRows.tryLock(session, MessageRows.ids(notices)).values().stream()
+                            .filter(notice -> notice.state() != State.RUNNING)
+                            .toList(),
+                    noticesOf(queue));
+        }
     }
 
     /** The notices of these letters that have not been handled. */

@@ -4,7 +4,10 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.MessageRow;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table {@code dedup}. Whoever locks both a key and its message takes the key first, as a sender does. */
@@ -47,6 +50,26 @@ public final class DedupKeys {
         if (key != null) {
             sql(session, "free-dedup-key", queue, key).with("id", messageId).later();
         }
+    }
+
+    /** Gives messages the keys that they hold in one queue in another too, where those are free, for the rest of their windows. */
+    public static void copy(Session session, String source, List<MessageRow> rows, String target) {
+        Set<Long> ids = Set.copyOf(MessageRows.ids(rows));
+        read(
+                        session,
+                        source,
+                        rows.stream()
+                                .flatMap(row -> Stream.ofNullable(row.dedupKey()))
+                                .distinct()
+                                .toList())
+                .stream()
+                .filter(holder -> ids.contains(holder.messageId()) && holder.holdsAt(session.now()))
+                .sorted(Comparator.comparing(Holder::key))
+                .forEach(holder -> sql(session, "take-free-dedup-key", target, holder.key())
+                        .with("id", holder.messageId())
+                        .with("expires", holder.expiresAt())
+                        .with("now", session.now())
+                        .later());
     }
 
     public static Sql sql(Session session, String statement, String queue, String key) {

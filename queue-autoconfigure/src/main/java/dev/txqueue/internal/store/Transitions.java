@@ -1,17 +1,22 @@
 package dev.txqueue.internal.store;
 
+import dev.txqueue.DeadLetter;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.DeliveryOutcome.Defer.Cause;
 import dev.txqueue.internal.message.Ending;
+import dev.txqueue.internal.message.Lane;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.Priorities;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.observation.Outcome;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +51,7 @@ public final class Transitions {
                 .update();
     }
 
-    /** Waiting to blocked, because its group has been paused. */
+    /** Waiting to blocked, because its group has been paused or it must take a new turn. */
     public void block(Session session, MessageRow row) {
         change(session, row, State.BLOCKED).later();
     }
@@ -169,8 +174,8 @@ public final class Transitions {
 
     /** Dead to waiting, or to blocked to rejoin its key or group. An operator wants it run, so it has no ttl any more. */
     public void redrive(Session session, MessageRow row) {
-        boolean rejoins = row.takesTurns() && row.state() != State.DEAD_HOLDING_KEY;
-        change(session, row, rejoins ? State.BLOCKED : State.WAITING)
+        // Even a letter that holds its key takes its turn: a move may have brought others of that key.
+        change(session, row, row.takesTurns() ? State.BLOCKED : State.WAITING)
                 .with("due", session.now())
                 .with("expires", null)
                 .with("attempts", 0)
@@ -181,10 +186,38 @@ public final class Transitions {
                 .with("failingSince", null)
                 .with("unknownSince", null)
                 .later();
-        if (rejoins) {
-            Nudges.add(session, row, session.now());
-        }
+        Nudges.add(session, row, session.now());
         session.wake(row.queue(), session.now());
+    }
+
+    /** Waiting or dead to the same in another queue, where those that take turns wait for a new one. */
+    public void move(Session session, List<MessageRow> rows, String queue) {
+        session.sql("move-messages")
+                .with("queue", queue)
+                .in("ids", MessageRows.ids(rows))
+                .update();
+        Set<Map.Entry<Lane, Long>> nudges = new LinkedHashSet<>();
+        for (MessageRow row : rows) {
+            if (row.takesTurns() && row.state() != State.DEAD) {
+                Lane lane = row.lane();
+                nudges.add(Map.entry(lane, session.now()));
+                nudges.add(Map.entry(
+                        new Lane(queue, lane.orderingKey(), lane.group(), lane.debounceKey()),
+                        lane.group() == null ? session.now() : Math.max(session.now(), row.dueAt())));
+                if (row.state() == State.WAITING) {
+                    block(session, row);
+                }
+            } else if (row.isWaiting()) {
+                session.wake(queue, row.dueAt());
+            } else if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {
+                // A redrive would otherwise take the queue's name for a topic's.
+                session.sql("reject-letter")
+                        .with("id", row.id())
+                        .with("error", "No queue was subscribed to the topic " + row.queue())
+                        .later();
+            }
+        }
+        nudges.forEach(nudge -> Nudges.add(session, nudge.getKey(), nudge.getValue()));
     }
 
     /** Any state to gone, without an ack: cancelled, expired, replaced, or discarded if it is dead. */

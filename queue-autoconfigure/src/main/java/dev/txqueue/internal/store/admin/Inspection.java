@@ -17,6 +17,7 @@ import dev.txqueue.internal.message.Priorities;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.payload.Headers;
+import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.Journal;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -126,6 +128,15 @@ public final class Inspection {
                         .first(row -> details(session, row, MessageState.DONE, 0, null)));
     }
 
+    /** The latest with this dedup or debounce key. History is read last, so that an ack meanwhile hides nothing. */
+    public Optional<MessageDetails> find(Session session, String queue, String key) {
+        return Stream.of("last-with-key", "last-with-key-in-history")
+                .flatMap(statement -> DedupKeys.sql(session, statement, queue, key).longs().stream())
+                .sorted(Comparator.reverseOrder())
+                .flatMap(id -> find(session, id).stream())
+                .findFirst();
+    }
+
     /** A dead letter, and its payload as it was encoded. */
     public record Letter(DeadLetter letter, Encoded payload) {}
 
@@ -188,8 +199,9 @@ public final class Inspection {
             throws SQLException {
         long id = row.getLong("id");
         Encoded payload = payload(row);
-        String text = payload.text();
-        boolean isText = Arrays.equals(text.getBytes(StandardCharsets.UTF_8), payload.bytes());
+        Encoded result = state == MessageState.DONE && row.getString("result_codec") != null
+                ? new Encoded(row.getString("result_codec"), row.getBytes("result"))
+                : null;
         return new MessageDetails(
                 id,
                 row.getString("queue"),
@@ -198,11 +210,12 @@ public final class Inspection {
                 priority(row),
                 row.getString("ordering_key"),
                 row.getString("group_key"),
-                row.getString("dedup_key"),
+                key(row, false),
+                key(row, true),
                 Headers.read(row.getString("headers")),
                 row.getString("codec"),
-                text,
-                isText ? null : Base64.getEncoder().encodeToString(payload.bytes()),
+                payload.text(),
+                base64UnlessText(payload),
                 Micros.toInstant(row.getLong("enqueued_at")),
                 Micros.toInstant(row.getLong("due_at")),
                 expiresAt == 0 ? null : Micros.toInstant(expiresAt),
@@ -211,7 +224,15 @@ public final class Inspection {
                 deliveries(session, row, state),
                 state == MessageState.RUNNING ? holder(session, row.getLong("lease_token")) : null,
                 journal.lines(session, id),
-                journal.lastProgress(session, id).orElse(null));
+                journal.lastProgress(session, id).orElse(null),
+                result == null ? null : result.text(),
+                result == null ? null : base64UnlessText(result));
+    }
+
+    private static @Nullable String base64UnlessText(Encoded stored) {
+        return Arrays.equals(stored.text().getBytes(StandardCharsets.UTF_8), stored.bytes())
+                ? null
+                : Base64.getEncoder().encodeToString(stored.bytes());
     }
 
     /** History holds the delivery that succeeded, unless an earlier release wrote it to the journal. */
@@ -229,6 +250,11 @@ public final class Inspection {
 
     static MessageState state(ResultSet row, long now) throws SQLException {
         return State.shown(row.getInt("state"), row.getLong("due_at"), row.getString("ordering_key"), now);
+    }
+
+    /** One column holds either a dedup key or a debounce key. */
+    static @Nullable String key(ResultSet row, boolean debounced) throws SQLException {
+        return (row.getLong("debounce_by") != 0) == debounced ? row.getString("dedup_key") : null;
     }
 
     static Priority priority(ResultSet row) throws SQLException {
@@ -251,7 +277,7 @@ public final class Inspection {
         return reason == null ? null : DeadLetter.Reason.valueOf(reason);
     }
 
-    private static Encoded payload(ResultSet row) throws SQLException {
+    static Encoded payload(ResultSet row) throws SQLException {
         return new Encoded(row.getString("codec"), row.getBytes("payload"));
     }
 

@@ -52,7 +52,10 @@ public final class MessageScan {
         DEAD_IDS("scan-ids-oldest-first"),
         HISTORY_IDS("scan-history-ids"),
         HISTORY("scan-history"),
-        QUEUE_HISTORY("scan-queue-history");
+        QUEUE_HISTORY("scan-queue-history"),
+        OLD_HISTORY_IDS("scan-history-ids-oldest-first"),
+        OLD_HISTORY("scan-history-oldest-first"),
+        OLD_QUEUE_HISTORY("scan-queue-history-oldest-first");
 
         private final String statement;
 
@@ -61,11 +64,14 @@ public final class MessageScan {
         }
 
         boolean isHistory() {
-            return this == HISTORY || this == QUEUE_HISTORY || this == HISTORY_IDS;
+            return statement.contains("history");
         }
 
         boolean isNewestFirst() {
-            return isHistory() || this == MESSAGES || this == QUEUE_MESSAGES || this == IDS;
+            return (isHistory() && !statement.endsWith("oldest-first"))
+                    || this == MESSAGES
+                    || this == QUEUE_MESSAGES
+                    || this == IDS;
         }
     }
 
@@ -82,7 +88,8 @@ public final class MessageScan {
                 ranges.add(new Range(index, tier));
             }
         });
-        if (filter.states().contains(MessageState.DONE)) {
+        if (filter.states().contains(MessageState.DONE)
+                && ranges.stream().noneMatch(range -> range.index().isHistory())) {
             Index history = filter.queue() == null ? Index.HISTORY : Index.QUEUE_HISTORY;
             ranges.add(new Range(filter.ids() == null ? history : Index.HISTORY_IDS, 0));
         }
@@ -122,6 +129,27 @@ public final class MessageScan {
                 : new MessageScan(filter, Stream.of(Index.QUEUE_MESSAGES));
     }
 
+    /** History alone, oldest first. */
+    public static MessageScan ofHistory(MessageFilter filter) {
+        Index index = filter.queue() == null ? Index.OLD_HISTORY : Index.OLD_QUEUE_HISTORY;
+        return new MessageScan(filter, Stream.of(filter.ids() == null ? index : Index.OLD_HISTORY_IDS));
+    }
+
+    /** Those of a few ids that match. */
+    static List<Long> matching(Session session, MessageFilter filter, List<Long> ids) {
+        Set<Long> named = filter.ids();
+        List<Long> candidates =
+                ids.stream().filter(id -> named == null || named.contains(id)).toList();
+        List<Long> matching = new ArrayList<>();
+        ScanPlace place = candidates.isEmpty() ? null : ScanPlace.START;
+        while (place != null) {
+            Window window = quickest(filter.withIds(candidates)).read(session, place, candidates.size() + 1);
+            window.hits().forEach(hit -> matching.add(hit.message().id()));
+            place = window.next();
+        }
+        return matching;
+    }
+
     public Window read(Session session, ScanPlace after, int size) {
         if (after.range() >= ranges.size()) {
             throw new IllegalArgumentException("The cursor belongs to another filter");
@@ -146,7 +174,8 @@ public final class MessageScan {
         if (ids != null && ids.size() == size) {
             return new Window(hits, size, new ScanPlace(after.range(), 0, 0, 0, ids.get(size - 1)));
         }
-        return new Window(hits, places.size(), places.size() == size ? places.get(size - 1) : nextRange);
+        Window window = new Window(hits, places.size(), places.size() == size ? places.get(size - 1) : nextRange);
+        return filter.text() == null ? window : TextSearch.narrow(session, window, filter.text());
     }
 
     /** A window of the filter's ids, if it names any. SQL cannot cut it, since a long list takes several statements. */
@@ -182,7 +211,7 @@ public final class MessageScan {
 
     /** Saves fetching headers that lack the name. Only its plain beginning needs no escaping in JSON or in LIKE. */
     private String headerPattern() {
-        return filter.headers().keySet().stream()
+        return Stream.concat(filter.headers().keySet().stream(), filter.headerNames().stream())
                 .findFirst()
                 .map(name -> "%\"" + name.split("[^A-Za-z0-9.-]", 2)[0] + "%")
                 .orElse("");
@@ -203,15 +232,19 @@ public final class MessageScan {
                 && (key == null
                         || key.equals(message.orderingKey())
                         || key.equals(message.group())
-                        || key.equals(message.dedupKey()))
+                        || key.equals(message.dedupKey())
+                        || key.equals(message.debounceKey()))
+                && (filter.sent() == null || filter.sent().contains(message.enqueuedAt()))
+                && (filter.ended() == null || filter.ended().contains(message.endedAt()))
                 && (filter.errorGroup() == null
                         || (message.state() == MessageState.DEAD
                                 && ErrorPattern.isInGroup(message, filter.errorGroup())))
-                && (filter.headers().isEmpty() || hasHeaders(Headers.read(headers)));
+                && hasHeaders(Headers.read(headers));
     }
 
     private boolean hasHeaders(Map<String, String> headers) {
-        return headers.entrySet().containsAll(filter.headers().entrySet());
+        return headers.entrySet().containsAll(filter.headers().entrySet())
+                && headers.keySet().containsAll(filter.headerNames());
     }
 
     private static boolean isOnlyDead(MessageFilter filter) {
@@ -229,7 +262,8 @@ public final class MessageScan {
                 Inspection.priority(row),
                 row.getString("ordering_key"),
                 row.getString("group_key"),
-                row.getString("dedup_key"),
+                Inspection.key(row, false),
+                Inspection.key(row, true),
                 Micros.toInstant(row.getLong("enqueued_at")),
                 Micros.toInstant(row.getLong("due_at")),
                 endedAt == 0 ? null : Micros.toInstant(endedAt),

@@ -91,6 +91,11 @@ public final class Unblocker {
         return new Leasing.Unblocked(nudges.size(), reached, unblocked);
     }
 
+    /** Keeps every node from unblocking the queue's messages until the commit. */
+    public void lock(Session session, String queue) {
+        database.lock(session, queue);
+    }
+
     /** Deletes the nudges of keys and groups that have no message left, so that nothing names them any more. */
     public void dropIdleNudges(Session session, String queue) {
         database.lock(session, queue);

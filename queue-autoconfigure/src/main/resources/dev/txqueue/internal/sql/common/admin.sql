@@ -5,11 +5,11 @@
 
 -- name: summary-columns
 id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+debounce_by, dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
 
 -- name: history-summary-columns
 id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
-CASE WHEN headers LIKE :headers THEN headers END AS headers
+debounce_by, CASE WHEN headers LIKE :headers THEN headers END AS headers
 
 -- name: scan-messages
 SELECT ${summary-columns}
@@ -53,12 +53,12 @@ FROM ${t}message WHERE queue = :queue AND dedup_key = :key AND id + 0 > :id ORDE
 
 -- name: scan-ids
 SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+       debounce_by, dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
 FROM ${t}message WHERE id IN (:ids) ORDER BY id DESC
 
 -- name: scan-ids-oldest-first
 SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, died_at,
-       dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
+       debounce_by, dead_reason, last_error, CASE WHEN headers LIKE :headers THEN headers END AS headers
 FROM ${t}message WHERE id IN (:ids) ORDER BY id
 
 -- name: scan-history-ids

@@ -1,0 +1,12 @@
+-- name: scan-queue-history-oldest-first
+SELECT ${history-summary-columns}
+FROM ${t}history FORCE INDEX (history_queue) WHERE queue = :queue AND id > :id ORDER BY id LIMIT :limit
+
+-- name: ids-of-ordering-keys
+SELECT id FROM ${t}message FORCE INDEX (message_lane) WHERE lane IN (:keys) AND queue = :queue AND lane_state <= :state
+
+-- name: take-free-dedup-key
+-- The second assignment sees the first.
+INSERT INTO ${t}dedup (queue, dedup_key, message_id, expires_at) VALUES (:queue, :key, :id, :expires)
+ON DUPLICATE KEY UPDATE message_id = if(message_id = 0 OR expires_at <= :now, :id, message_id),
+                        expires_at = if(message_id = :id, :expires, expires_at)
