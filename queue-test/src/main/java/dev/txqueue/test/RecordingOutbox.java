@@ -67,11 +67,12 @@ public final class RecordingOutbox implements Outbox, SentMessages {
     @Override
     public synchronized CancelResult cancel(String queue, String dedupKey) {
         Limits.destination("The queue's name", queue);
-        return withKey(queue, false, Limits.key("dedupKey", dedupKey))
-                        .map(sent::remove)
-                        .isPresent()
-                ? CancelResult.CANCELLED
-                : CancelResult.NOT_FOUND;
+        Limits.key("dedupKey", dedupKey);
+        boolean found = sent.removeIf(message -> message.destination().equals(queue)
+                && !message.isTopic()
+                && (dedupKey.equals(message.options().dedupKey())
+                        || dedupKey.equals(message.options().debounceKey())));
+        return found ? CancelResult.CANCELLED : CancelResult.NOT_FOUND;
     }
 
     /** As the real one does, it returns false and keeps nothing unless a message has been sent with the key. */
@@ -139,7 +140,9 @@ public final class RecordingOutbox implements Outbox, SentMessages {
                         options.priority(),
                         options.orderingKey(),
                         options.group(),
-                        options.dedupKey()));
+                        options.dedupKey(),
+                        options.debounceKey(),
+                        options.longestWait()));
     }
 
     private synchronized SendResult keep(SentMessage message) {

@@ -34,7 +34,7 @@ final class SentLog {
         note(tables.messages(session, seen.isEmpty() ? 0 : seen.lastKey(), codecs));
     }
 
-    /** The message was acknowledged or has expired. */
+    /** The message was acknowledged, was replaced or has expired. */
     synchronized void ended(long id) {
         ended.add(id);
     }

@@ -13,7 +13,9 @@ public final class SentMessage implements AssertProvider<SentMessageAssert> {
     /**
      * What a {@link Destination} set.
      *
-     * @param delay from the send to the due time, whether that was set by {@code delay} or by {@code at}
+     * @param delay from the send to the due time, whether that was set by {@code delay} or by {@code at}. Of a debounced
+     *     message, its quiet period
+     * @param longestWait set with {@code debounceKey}
      */
     public record Options(
             Duration delay,
@@ -21,7 +23,9 @@ public final class SentMessage implements AssertProvider<SentMessageAssert> {
             Priority priority,
             @Nullable String orderingKey,
             @Nullable String group,
-            @Nullable String dedupKey) {}
+            @Nullable String dedupKey,
+            @Nullable String debounceKey,
+            @Nullable Duration longestWait) {}
 
     private final long id;
     private final String destination;
@@ -97,6 +101,8 @@ public final class SentMessage implements AssertProvider<SentMessageAssert> {
         append(text, "orderingKey", options.orderingKey());
         append(text, "group", options.group());
         append(text, "dedupKey", options.dedupKey());
+        append(text, "debounceKey", options.debounceKey());
+        append(text, "longestWait", options.longestWait());
         append(text, "headers", headers.isEmpty() ? null : headers);
         return text.toString();
     }

@@ -38,6 +38,19 @@ public final class SentMessageAssert extends AbstractAssert<SentMessageAssert, S
         return with("dedupKey", key, actual.options().dedupKey());
     }
 
+    public SentMessageAssert withDebounceKey(String key) {
+        return with("debounceKey", key, actual.options().debounceKey());
+    }
+
+    public SentMessageAssert withDebounce(String key, Duration quiet) {
+        return withDebounceKey(key).withDelay(quiet);
+    }
+
+    public SentMessageAssert withDebounce(String key, Duration quiet, Duration longestWait) {
+        return withDebounce(key, quiet)
+                .with("longestWait", longestWait, actual.options().longestWait());
+    }
+
     public SentMessageAssert withHeader(String name, String value) {
         return with("header " + name, value, actual.headers().get(name));
     }

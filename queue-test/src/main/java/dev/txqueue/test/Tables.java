@@ -49,7 +49,7 @@ final class Tables {
             "workflow_id");
 
     private static final List<String> BY_QUEUE = List.of("nudge", "lease");
-    private static final List<String> SMALL = List.of("queue", "subscription", "schedule");
+    private static final List<String> SMALL = List.of("queue", "queue_group", "subscription", "schedule");
     private static final Priority[] PRIORITIES = Priority.values();
 
     private final String prefix;
@@ -99,6 +99,9 @@ final class Tables {
         JdbcTemplate jdbc = jdbcTemplate(session);
         BY_MESSAGE.forEach(
                 (table, id) -> jdbc.update("DELETE FROM " + prefix + table + " WHERE " + id + " > ?", lastOlderId));
+        // The test's pause of a group has blocked the group's older messages too.
+        jdbc.update("INSERT INTO " + prefix + "nudge (due_at, queue, group_key) SELECT 1, queue, group_key FROM "
+                + prefix + "queue_group WHERE paused_until > 0");
         for (String table : BY_QUEUE) {
             jdbc.update(
                     "DELETE FROM " + prefix + table + " WHERE queue NOT IN (SELECT queue FROM " + prefix + "message)");
@@ -124,6 +127,7 @@ final class Tables {
     private static SentMessage read(ResultSet row, Codecs codecs) throws SQLException {
         long dueAt = row.getLong("due_at");
         long expiresAt = row.getLong("expires_at");
+        long debounceBy = row.getLong("debounce_by");
         String type = row.getString("type");
         return new SentMessage(
                 row.getLong("id"),
@@ -141,6 +145,8 @@ final class Tables {
                         PRIORITIES[row.getInt("priority")],
                         row.getString("ordering_key"),
                         row.getString("group_key"),
-                        row.getString("dedup_key")));
+                        debounceBy == 0 ? row.getString("dedup_key") : null,
+                        debounceBy == 0 ? null : row.getString("dedup_key"),
+                        debounceBy == 0 ? null : Micros.toDuration(debounceBy - row.getLong("enqueued_at"))));
     }
 }

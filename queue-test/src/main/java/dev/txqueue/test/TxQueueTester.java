@@ -8,10 +8,12 @@ import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.listener.Listeners;
+import dev.txqueue.internal.message.Ending;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.schedule.CronSchedule;
 import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.store.schedule.Schedules;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -56,10 +58,11 @@ public final class TxQueueTester implements SentMessages {
         this.choice = choice;
         this.hooks = hooks;
         this.lender = lender;
+        store.transitions().addListener(this::keepReplaced);
     }
 
     /**
-     * {@inheritDoc} Uncommitted and handled messages are among them. A publish shows as one message in each subscribed
+     * {@inheritDoc} Uncommitted, handled and replaced messages are among them. A publish shows as one message in each subscribed
      * queue, or under the topic's name if there is none.
      */
     @Override
@@ -145,6 +148,16 @@ public final class TxQueueTester implements SentMessages {
             return store.caller().isOpen() ? lender.lend(choice, () -> drain.run(endpoints)) : drain.run(endpoints);
         } finally {
             draining.set(false);
+        }
+    }
+
+    /** A debounced message that a later one has replaced still counts as sent. */
+    private void keepReplaced(Session session, List<Ending> endings) {
+        Scene current = scene;
+        for (Ending ending : endings) {
+            if (current != null && ending.outcome() == Outcome.REPLACED) {
+                current.sent().ended(ending.message().id());
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import dev.txqueue.DeliveryInterceptor;
 import dev.txqueue.Outbox;
 import dev.txqueue.OutgoingMessage;
 import dev.txqueue.QueueListener;
+import dev.txqueue.RetryAfterException;
 import dev.txqueue.RetryLaterException;
 import dev.txqueue.SendInterceptor;
 import java.io.IOException;
@@ -136,6 +137,16 @@ class Office {
     public void failAtOnce(String line) {
         calls.add(line);
         throw new IllegalStateException("Not yet");
+    }
+
+    @QueueListener(value = "picky", noRetryFor = IllegalArgumentException.class)
+    public void refuse(String line, Delivery delivery) {
+        if (line.equals("malformed")) {
+            throw new NumberFormatException(line);
+        }
+        if (delivery.attempt() == 1) {
+            throw new RetryAfterException(Duration.ofHours(3), new IOException("Too many requests"));
+        }
     }
 
     @QueueListener("hanging")

@@ -85,6 +85,22 @@ class RecordingOutboxTest {
     }
 
     @Test
+    void listsEveryDebouncedMessageUntilItsKeyIsCancelled() {
+        Duration quiet = Duration.ofSeconds(5);
+        outbox.queue("notes")
+                .sendAll(List.of("a1", "b1", "a2"), (to, line) -> to.debounce(line.substring(0, 1), quiet));
+
+        assertThat(outbox)
+                .hasSentExactly("notes", "a1", "b1", "a2")
+                .hasSent("notes", "a2")
+                .withDebounce("a", quiet, Duration.ofSeconds(50));
+        assertThatThrownBy(() -> assertThat(outbox).hasSent("notes", "b1").withDebounceKey("a"))
+                .hasMessageContainingAll("Expected debounceKey=a", "debounceKey=b");
+        assertThat(outbox.cancel("notes", "a")).isEqualTo(CancelResult.CANCELLED);
+        assertThat(outbox).hasSentExactly("notes", "b1");
+    }
+
+    @Test
     void refusesWhatTheRealOutboxRefuses() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> outbox.send("notes ", "a"))

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.txqueue.DeadLetter;
+import dev.txqueue.Destination;
 import dev.txqueue.Outbox;
 import dev.txqueue.Priority;
 import dev.txqueue.QueueAdmin;
@@ -164,6 +165,85 @@ abstract class TesterContract {
                 .hasSent("notes", new Write("second"))
                 .withDelay(Duration.ZERO)
                 .withOrderingKey("k");
+    }
+
+    @Test
+    void runsOnlyTheLatestOfADebounceKeyOnceItIsQuietButListsAll() {
+        Destination debounced = outbox.queue("notes").debounce("k", Duration.ofHours(2));
+        debounced.send(new Write("a"));
+        tester.advance(Duration.ofHours(1));
+        debounced.send(new Write("b"));
+        tester.advance(Duration.ofMinutes(90));
+        assertThat(tester.drain("notes")).isEmpty();
+
+        tester.advance(Duration.ofMinutes(30));
+        tester.drain("notes");
+
+        assertThat(notes()).containsExactly("b");
+        assertThat(tester).hasSentExactly("notes", new Write("a"), new Write("b"));
+        assertThat(tester)
+                .hasSent("notes", new Write("b"))
+                .withDebounce("k", Duration.ofHours(2), Duration.ofHours(20));
+        assertThat(tester.sent("notes")).allMatch(message -> message.options().dedupKey() == null);
+    }
+
+    @Test
+    void aDebounceKeyThatIsNeverQuietRunsAfterItsLongestWait() {
+        for (String line : List.of("a", "b", "c")) {
+            assertThat(tester.drain("notes")).isEmpty();
+            outbox.queue("notes")
+                    .debounce("k", Duration.ofHours(2), Duration.ofHours(3))
+                    .send(new Write(line));
+            tester.advance(Duration.ofHours(1));
+        }
+        tester.drain("notes");
+
+        assertThat(notes()).containsExactly("c");
+    }
+
+    @Test
+    void listsTheOptionsOfEachMessageOfABulkSend() {
+        outbox.queue("notes")
+                .sendAll(
+                        List.of(new Write("a"), new Write("b"), new Write("a")),
+                        (to, work) -> to.dedupKey(work.line()).group("of " + work.line()));
+
+        assertThat(tester).hasSent("notes", new Write("b")).withDedupKey("b").withGroup("of b");
+        assertThat(tester.drain("notes")).hasSize(2);
+    }
+
+    @RepeatedTest(2)
+    void aPausedGroupWaitsForTheEndOfItsPauseOrOfTheTest() {
+        assertThat(admin.limitedGroups("notes", null, 9)).isEmpty();
+        admin.pauseGroup("notes", "for an hour", Duration.ofHours(1));
+        admin.pauseGroup("notes", "for good");
+        outbox.queue("notes")
+                .sendAll(
+                        List.of(new Write("for an hour"), new Write("for good"), new Write("free")),
+                        (to, work) -> to.group(work.line()));
+
+        tester.drain("notes");
+        assertThat(diary.calls).containsExactly("free");
+        tester.advance(Duration.ofHours(1));
+        tester.drain("notes");
+        assertThat(diary.calls).containsExactly("free", "for an hour");
+    }
+
+    @Test
+    void followsTheListenersRetryRules() {
+        outbox.queue("picky").sendAll(List.of("malformed", "throttled"));
+
+        assertThat(tester.drain("picky"))
+                .extracting(Delivered::outcome, Delivered::error)
+                .containsExactly(
+                        tuple(Outcome.DEAD, "java.lang.NumberFormatException: malformed"),
+                        tuple(Outcome.RETRIED, "java.io.IOException: Too many requests"));
+        tester.advance(Duration.ofHours(2));
+        assertThat(tester.drain("picky")).isEmpty();
+        tester.advance(Duration.ofHours(1));
+        assertThat(tester.drain("picky"))
+                .extracting(Delivered::attempt, Delivered::outcome)
+                .containsExactly(tuple(2, Outcome.ACKED));
     }
 
     @Test
