@@ -17,6 +17,7 @@ import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueListener;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.SendResult;
+import dev.txqueue.Workflow;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
@@ -200,6 +201,40 @@ class MoveTest {
         });
 
         assertThat(moved).succeedsWithin(Patience.PATIENCE).isEqualTo(3L);
+    }
+
+    static class Approvals {
+
+        @QueueListener("old")
+        void before(String name, Workflow flow) {
+            flow.awaitSignal("go", String.class, HOUR);
+        }
+    }
+
+    static class RenamedApprovals {
+
+        @QueueListener("q")
+        String after(String name, Workflow flow) {
+            return flow.awaitSignal("go", String.class, HOUR).orElseThrow();
+        }
+    }
+
+    @Test
+    void aWaitingWorkflowHearsSignalsFromBeforeAndAfterItsMove(Cluster cluster) {
+        Node old = cluster.start(new Approvals());
+        long early = old.queue("old").dedupKey("early").send("a").id();
+        long late = old.queue("old").dedupKey("late").orderingKey("k").send("b").id();
+        await().until(() -> old.stats("old").scheduled() == 2);
+        old.close();
+        Node node = cluster.start(new RenamedApprovals(), "history-retention=1h");
+        node.outbox().signal("old", "early", "go", "before");
+
+        assertThat(node.admin().move(OLD, "q")).isEqualTo(2);
+        assertThat(node.outbox().signal("q", "late", "go", "after")).isTrue();
+
+        node.awaitDrained("q");
+        assertThat(node.find(early).result()).isEqualTo("\"before\"");
+        assertThat(node.find(late).result()).isEqualTo("\"after\"");
     }
 
     static class Both {

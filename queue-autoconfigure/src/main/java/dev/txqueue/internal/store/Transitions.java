@@ -201,9 +201,10 @@ public final class Transitions {
             if (row.takesTurns() && row.state() != State.DEAD) {
                 Lane lane = row.lane();
                 nudges.add(Map.entry(lane, session.now()));
+                boolean atDueTime = lane.group() != null && row.dueAt() != DeliveryOutcome.Suspend.NEVER;
                 nudges.add(Map.entry(
                         new Lane(queue, lane.orderingKey(), lane.group(), lane.debounceKey()),
-                        lane.group() == null ? session.now() : Math.max(session.now(), row.dueAt())));
+                        atDueTime ? Math.max(session.now(), row.dueAt()) : session.now()));
                 if (row.state() == State.WAITING) {
                     block(session, row);
                 }
@@ -218,6 +219,10 @@ public final class Transitions {
             }
         }
         nudges.forEach(nudge -> Nudges.add(session, nudge.getKey(), nudge.getValue()));
+        // The nudge of a signal or a call's end may still lie in the old queue, which nothing need serve any more.
+        WorkflowJournal.lastEntries(session, rows)
+                .keySet()
+                .forEach(id -> WorkflowJournal.nudge(session, queue, id, session.now()));
     }
 
     /** Any state to gone, without an ack: cancelled, expired, replaced, or discarded if it is dead. */
