@@ -39,11 +39,14 @@ public interface Lease {
 
     /** Records a failed attempt: the message is retried under the queue's settings, or becomes a dead letter. */
     default boolean nack() {
-        return nack("The receiver gave no reason");
+        return nack(LeaseOutcome.NO_REASON);
     }
 
     /** Like {@link #nack()}, with the error to record. */
     boolean nack(String error);
+
+    /** Like {@link #nack(String)}, with the wait before the next attempt, as a {@link RetryAfterException} gives it. */
+    boolean nack(String error, Duration retryAfter);
 
     /** Makes the lease end this long from now. */
     boolean extend(Duration duration);

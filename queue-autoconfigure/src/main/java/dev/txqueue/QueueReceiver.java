@@ -12,4 +12,18 @@ public interface QueueReceiver {
 
     /** The lease with this {@link Lease#receipt() receipt}, on any node, unless it has been settled or lost. */
     Optional<Lease> resume(String receipt);
+
+    /**
+     * Acks and nacks up to 1,000 leases in one commit, on any node. A message that another transaction has locked is
+     * waited for afterwards, in a commit of its own.
+     *
+     * @return for each, in order, false if its lease had been settled or lost
+     */
+    List<Boolean> settle(List<LeaseOutcome> outcomes);
+
+    /** Acks these leases as {@link #settle} does. */
+    default List<Boolean> ackAll(List<Lease> leases) {
+        return settle(
+                leases.stream().map(lease -> LeaseOutcome.ack(lease.receipt())).toList());
+    }
 }

@@ -1,36 +1,42 @@
 package dev.txqueue.internal.receive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.Lease;
+import dev.txqueue.LeaseOutcome;
 import dev.txqueue.Limits;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.internal.worker.Cursor;
 import dev.txqueue.internal.worker.Prefetch;
+import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HexFormat;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.springframework.util.Assert;
 
 /** The {@link QueueReceiver} bean. It keeps nothing about a lease, so any node can settle one from its receipt. */
 public final class DatabaseReceiver implements QueueReceiver {
 
-    private static final Pattern RECEIPT = Pattern.compile("([0-9a-f]{16})([0-9a-f]{16})");
     private static final long MAX_BYTES = 16 << 20;
     private static final int MAX_CURSORS = 1000;
 
@@ -81,11 +87,63 @@ public final class DatabaseReceiver implements QueueReceiver {
 
     @Override
     public Optional<Lease> resume(String receipt) {
-        Matcher parts = RECEIPT.matcher(receipt);
-        Assert.isTrue(parts.matches(), "That is not a lease's receipt");
-        long id = HexFormat.fromHexDigitsToLong(parts.group(1));
-        long token = HexFormat.fromHexDigitsToLong(parts.group(2));
-        return sessions.transact(session -> leases.find(session, id, token)).map(this::lease);
+        Receipt named = Receipt.parse(receipt);
+        return sessions.transact(session -> leases.find(session, named.id(), named.token()))
+                .map(this::lease);
+    }
+
+    @Override
+    public List<Boolean> settle(List<LeaseOutcome> outcomes) {
+        Assert.isTrue(
+                outcomes.size() <= Prefetch.MAX_LEASE,
+                () -> "At most " + Prefetch.MAX_LEASE + " leases can be settled at once");
+        Map<Receipt, LeaseOutcome> asked = new LinkedHashMap<>();
+        outcomes.forEach(outcome -> Assert.isTrue(
+                asked.put(Receipt.parse(outcome.receipt()), outcome) == null, "A receipt is given twice"));
+        Map<Receipt, Optional<Outcome>> done = sessions.transact(session -> settle(session, asked));
+        return asked.entrySet().stream()
+                .map(it -> done.getOrDefault(it.getKey(), Optional.of(Outcome.LEASE_LOST))
+                        .map(outcome -> outcome != Outcome.LEASE_LOST)
+                        .orElseGet(() -> settleAlone(it.getKey(), it.getValue())))
+                .toList();
+    }
+
+    /** What became of each message that was still held, as {@link Settler#settle} says it. */
+    private Map<Receipt, Optional<Outcome>> settle(Session session, Map<Receipt, LeaseOutcome> asked) {
+        Map<Long, Long> leasedAt = leases.lockAll(
+                session, asked.keySet().stream().map(Receipt::token).toList());
+        List<Settlement> settlements =
+                MessageRows.read(
+                                session,
+                                asked.keySet().stream()
+                                        .map(Receipt::id)
+                                        .distinct()
+                                        .toList())
+                        .stream()
+                        .filter(message -> asked.containsKey(Receipt.of(message)))
+                        .map(message -> new Settlement(
+                                message,
+                                leasedAt.getOrDefault(message.token(), 0L),
+                                lease(message)
+                                        .outcomeOf(requireNonNull(asked.get(Receipt.of(message))), session.now())))
+                        .toList();
+        Iterator<Optional<Outcome>> outcomes =
+                settler.settle(session, settlements).iterator();
+        Map<Receipt, Optional<Outcome>> done = new HashMap<>();
+        settlements.forEach(it -> done.put(Receipt.of(it.message()), outcomes.next()));
+        leases.deleteAll(
+                session,
+                done.entrySet().stream()
+                        .filter(it -> it.getValue().isPresent())
+                        .map(it -> it.getKey().token())
+                        .toList());
+        return done;
+    }
+
+    private boolean settleAlone(Receipt receipt, LeaseOutcome outcome) {
+        return sessions.transact(session -> leases.find(session, receipt.id(), receipt.token()))
+                .filter(message -> lease(message).settle(outcome))
+                .isPresent();
     }
 
     /** Returns the bytes to allow another look, or zero if that could not find what this one did not. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Lease;
+import dev.txqueue.LeaseOutcome;
 import dev.txqueue.Limits;
 import dev.txqueue.internal.delivery.MessageView;
 import dev.txqueue.internal.delivery.OutcomeRules;
@@ -21,7 +22,6 @@ import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.observation.Outcome;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongFunction;
 import org.springframework.dao.CannotAcquireLockException;
@@ -76,23 +76,43 @@ final class ManualLease extends MessageView implements Lease {
 
     @Override
     public String receipt() {
-        return HexFormat.of().toHexDigits(message.id()) + HexFormat.of().toHexDigits(message.token());
+        return Receipt.of(message).text();
     }
 
     @Override
     public boolean ack() {
-        return settle(now -> OutcomeRules.ack(message, policy, null, false));
+        return settle(LeaseOutcome.ack(receipt()));
     }
 
     @Override
     public boolean nack(String error) {
-        return settle(now -> OutcomeRules.failed(message, policy, Failure.of(error), now));
+        return settle(LeaseOutcome.nack(receipt(), error));
+    }
+
+    @Override
+    public boolean nack(String error, Duration retryAfter) {
+        return settle(LeaseOutcome.nack(receipt(), error, Limits.duration("retryAfter", retryAfter)));
     }
 
     @Override
     public boolean extend(Duration duration) {
         long micros = Micros.of(Limits.positiveDuration("duration", duration));
         return sessions.transact(session -> leases.extend(session, message, micros));
+    }
+
+    DeliveryOutcome outcomeOf(LeaseOutcome asked, long now) {
+        if (asked.error() == null) {
+            return OutcomeRules.ack(message, policy, null, false);
+        }
+        Failure failure = Failure.of(asked.error());
+        return asked.retryAfter() == null
+                ? OutcomeRules.failed(message, policy, failure, now)
+                : OutcomeRules.failed(message, policy, failure, asked.retryAfter(), now);
+    }
+
+    /** Waits for the locks of the message and its dedup key. */
+    boolean settle(LeaseOutcome asked) {
+        return settle(now -> outcomeOf(asked, now));
     }
 
     private boolean settle(LongFunction<DeliveryOutcome> outcomeAt) {

@@ -137,6 +137,21 @@ public final class Leases {
         return leasedAt;
     }
 
+    /** Waits for these leases in one order, so that rivals for their messages take turns. Returns when each began. */
+    public Map<Long, Long> lockAll(Session session, List<Long> tokens) {
+        return session
+                .sql("lock-leases")
+                .in("tokens", tokens.stream().distinct().sorted().toList())
+                .list(LeaseRow::read)
+                .stream()
+                .collect(Collectors.toMap(LeaseRow::token, LeaseRow::leasedAt));
+    }
+
+    /** Deletes leases of single messages that have been settled. */
+    public void deleteAll(Session session, List<Long> tokens) {
+        session.sql("delete-leases").in("tokens", tokens).update();
+    }
+
     private static void delete(Session session, long token) {
         session.sql("delete-lease").with("token", token).later();
     }

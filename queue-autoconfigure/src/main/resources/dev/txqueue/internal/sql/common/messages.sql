@@ -101,6 +101,12 @@ SELECT token, leased_at, node FROM ${t}lease WHERE expires_at <= :now AND queue 
 -- name: lock-lease
 SELECT token, leased_at, node FROM ${t}lease WHERE token = :token FOR UPDATE
 
+-- name: lock-leases
+SELECT token, leased_at, node FROM ${t}lease /*! FORCE INDEX (PRIMARY) */ WHERE token IN (:tokens) ORDER BY token FOR UPDATE
+
+-- name: delete-leases
+DELETE FROM ${t}lease WHERE token IN (:tokens)
+
 -- name: delete-lease
 DELETE FROM ${t}lease WHERE token = :token
 

@@ -24,9 +24,6 @@ WHERE queue = :queue AND state = 0 AND tier = :tier AND due_at BETWEEN :afterDue
   AND (due_at > :afterDue OR id > :afterId)
 ORDER BY queue, state, tier, due_at, id LIMIT :limit
 
--- name: delete-leases
-DELETE FROM ${t}lease WHERE token IN (:tokens)
-
 -- name: leased-ids
 SELECT id FROM ${t}message
 WHERE queue = (SELECT queue FROM ${t}lease WHERE token = :token) AND state = 1 AND lease_token = :token

@@ -112,7 +112,10 @@ RETURNING token
 
 -- name: lease-one
 INSERT INTO ${t}lease (token, leased_at, expires_at, duration, queue, node, message_ids)
-VALUES (:token, :now, :now + :duration, :duration, :queue, :node, ARRAY[:id::bigint])
+SELECT token, :now, :now + :duration, :duration, :queue, :node, ARRAY[id] FROM unnest(:token::bigint[], :id::bigint[]) AS l (token, id)
+
+-- name: move-to-lease
+UPDATE ${t}message SET lease_token = (:token::bigint[])[array_position(:id::bigint[], id)] WHERE id = ANY (:id::bigint[])
 
 -- name: leased-ids
 SELECT id FROM ${t}message
