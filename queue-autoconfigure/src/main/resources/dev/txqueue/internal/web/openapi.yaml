@@ -39,6 +39,9 @@ paths:
                 orderingKey: {type: string}
                 group: {type: string}
                 dedupKey: {type: string}
+                debounceKey: {type: string, description: With quiet. Conflicts with the other keys and with a delay}
+                quiet: {$ref: '#/components/schemas/Duration'}
+                longestWait: {$ref: '#/components/schemas/Duration', description: 'The default is ten times quiet'}
       responses:
         '200':
           description: OK
@@ -53,10 +56,16 @@ paths:
       parameters:
         - {name: queue, in: query, schema: {type: string}}
         - {name: type, in: query, schema: {type: string}}
-        - {name: key, in: query, schema: {type: string, description: 'An ordering key, group or dedup key'}}
+        - {name: key, in: query, schema: {type: string, description: 'An ordering key, group, dedup key or debounce key'}}
         - {name: headerName, in: query, schema: {type: string, description: With headerValue. Needs the right payloads}}
         - {name: headerValue, in: query, schema: {type: string}}
         - {name: errorGroup, in: query, schema: {type: string, description: The id of a group of dead letters. Needs the right payloads}}
+        - {name: hasHeader, in: query, schema: {type: string, description: 'The name of a header, with any value'}}
+        - {name: contains, in: query, schema: {type: string, description: Text in the payload or the last error. Needs the right payloads}}
+        - {name: sentFrom, in: query, schema: {$ref: '#/components/schemas/Time'}}
+        - {name: sentUntil, in: query, schema: {$ref: '#/components/schemas/Time', description: 'Exclusive'}}
+        - {name: endedFrom, in: query, schema: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}}
+        - {name: endedUntil, in: query, schema: {$ref: '#/components/schemas/Time', description: 'Exclusive'}}
         - {name: state, in: query, schema: {$ref: '#/components/schemas/States', description: The default is all}}
         - {name: cursor, in: query, schema: {type: string, description: The next of the page before}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
@@ -71,6 +80,49 @@ paths:
                   messages: {type: array, items: {$ref: '#/components/schemas/MessageSummary'}}
                   next: {type: [string, 'null']}
         default: {$ref: '#/components/responses/Problem'}
+  /messages/batch:
+    post:
+      operationId: sendAll
+      tags: [Messages]
+      summary: Send or publish many, all or none
+      description: Give one of queue and topic. The results are in the order of the messages.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [messages]
+              properties:
+                queue: {type: string}
+                topic: {type: string}
+                messages: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/BatchMessage'}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  results: {type: array, items: {$ref: '#/components/schemas/SendResult'}}
+        default: {$ref: '#/components/responses/Problem'}
+  /messages/by-key:
+    get:
+      operationId: findByKey
+      tags: [Messages]
+      summary: Show the latest message with a dedup or debounce key
+      x-rights: [view]
+      parameters:
+        - {name: queue, in: query, required: true, schema: {type: string}}
+        - {name: key, in: query, required: true, schema: {type: string}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/MessageDetails'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /messages/ids:
     get:
       operationId: listIds
@@ -81,10 +133,16 @@ paths:
       parameters:
         - {name: queue, in: query, schema: {type: string}}
         - {name: type, in: query, schema: {type: string}}
-        - {name: key, in: query, schema: {type: string, description: 'An ordering key, group or dedup key'}}
+        - {name: key, in: query, schema: {type: string, description: 'An ordering key, group, dedup key or debounce key'}}
         - {name: headerName, in: query, schema: {type: string, description: With headerValue. Needs the right payloads}}
         - {name: headerValue, in: query, schema: {type: string}}
         - {name: errorGroup, in: query, schema: {type: string, description: The id of a group of dead letters. Needs the right payloads}}
+        - {name: hasHeader, in: query, schema: {type: string, description: 'The name of a header, with any value'}}
+        - {name: contains, in: query, schema: {type: string, description: Text in the payload or the last error. Needs the right payloads}}
+        - {name: sentFrom, in: query, schema: {$ref: '#/components/schemas/Time'}}
+        - {name: sentUntil, in: query, schema: {$ref: '#/components/schemas/Time', description: 'Exclusive'}}
+        - {name: endedFrom, in: query, schema: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}}
+        - {name: endedUntil, in: query, schema: {$ref: '#/components/schemas/Time', description: 'Exclusive'}}
         - {name: state, in: query, schema: {$ref: '#/components/schemas/States', description: The default is all}}
         - {name: cursor, in: query, schema: {type: string, description: The next of the page before}}
       responses:
@@ -172,6 +230,89 @@ paths:
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /messages/{id}/replay:
+    post:
+      operationId: replay
+      tags: [Messages]
+      summary: Send a message from history again
+      x-rights: [act]
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
+      requestBody: {$ref: '#/components/requestBodies/Nothing'}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/SendResult'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /messages/replay:
+    post:
+      operationId: replayMatching
+      tags: [Messages]
+      summary: Send what matches in history again
+      description: Give a queue, a header or ids.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                queue: {type: string}
+                type: {type: string}
+                key: {type: string, description: 'An ordering key, group, dedup key or debounce key'}
+                headerName: {type: string, description: With headerValue. Needs the right payloads}
+                headerValue: {type: string}
+                errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                hasHeader: {type: string, description: 'The name of a header, with any value'}
+                contains: {type: string, description: Text in the payload or the last error. Needs the right payloads}
+                sentFrom: {$ref: '#/components/schemas/Time'}
+                sentUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                endedFrom: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}
+                endedUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                ids: {$ref: '#/components/schemas/Ids'}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Count'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /messages/move:
+    post:
+      operationId: move
+      tags: [Messages]
+      summary: Move the waiting messages and dead letters that match to another queue
+      description: Give a queue, a header or ids. What waits for a running message of its key stays.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [to]
+              properties:
+                queue: {type: string}
+                type: {type: string}
+                key: {type: string, description: 'An ordering key, group, dedup key or debounce key'}
+                headerName: {type: string, description: With headerValue. Needs the right payloads}
+                headerValue: {type: string}
+                errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                hasHeader: {type: string, description: 'The name of a header, with any value'}
+                contains: {type: string, description: Text in the payload or the last error. Needs the right payloads}
+                sentFrom: {$ref: '#/components/schemas/Time'}
+                sentUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                endedFrom: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}
+                endedUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                ids: {$ref: '#/components/schemas/Ids'}
+                state: {$ref: '#/components/schemas/States', description: 'The default is ready,scheduled,blocked,dead'}
+                to: {type: string}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Count'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /messages/purge:
     post:
       operationId: purge
@@ -189,10 +330,16 @@ paths:
               properties:
                 queue: {type: string}
                 type: {type: string}
-                key: {type: string, description: 'An ordering key, group or dedup key'}
+                key: {type: string, description: 'An ordering key, group, dedup key or debounce key'}
                 headerName: {type: string, description: With headerValue. Needs the right payloads}
                 headerValue: {type: string}
                 errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                hasHeader: {type: string, description: 'The name of a header, with any value'}
+                contains: {type: string, description: Text in the payload or the last error. Needs the right payloads}
+                sentFrom: {$ref: '#/components/schemas/Time'}
+                sentUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                endedFrom: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}
+                endedUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
                 ids: {$ref: '#/components/schemas/Ids'}
                 state: {$ref: '#/components/schemas/States', description: 'The default is ready,scheduled,blocked'}
       responses:
@@ -269,10 +416,37 @@ paths:
               properties:
                 receipt: {type: string}
                 error: {type: string}
+                retryAfter: {$ref: '#/components/schemas/Duration', description: 'The wait before the next attempt, in place of the backoff'}
       responses:
         '200':
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/Leased'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /settle:
+    post:
+      operationId: settle
+      tags: [Receiving]
+      summary: Ack and nack up to 1,000 messages in one commit
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                ack: {type: array, items: {type: string}, description: Receipts}
+                nack: {type: array, items: {$ref: '#/components/schemas/Nack'}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  lost: {type: array, items: {type: string}, description: The receipts whose leases had been settled or lost}
         default: {$ref: '#/components/responses/Problem'}
   /extend:
     post:
@@ -354,10 +528,16 @@ paths:
               properties:
                 queue: {type: string}
                 type: {type: string}
-                key: {type: string, description: 'An ordering key, group or dedup key'}
+                key: {type: string, description: 'An ordering key, group, dedup key or debounce key'}
                 headerName: {type: string, description: With headerValue. Needs the right payloads}
                 headerValue: {type: string}
                 errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                hasHeader: {type: string, description: 'The name of a header, with any value'}
+                contains: {type: string, description: Text in the payload or the last error. Needs the right payloads}
+                sentFrom: {$ref: '#/components/schemas/Time'}
+                sentUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                endedFrom: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}
+                endedUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
                 ids: {$ref: '#/components/schemas/Ids'}
       responses:
         '200':
@@ -381,10 +561,16 @@ paths:
               properties:
                 queue: {type: string}
                 type: {type: string}
-                key: {type: string, description: 'An ordering key, group or dedup key'}
+                key: {type: string, description: 'An ordering key, group, dedup key or debounce key'}
                 headerName: {type: string, description: With headerValue. Needs the right payloads}
                 headerValue: {type: string}
                 errorGroup: {type: string, description: The id of a group of dead letters. Needs the right payloads}
+                hasHeader: {type: string, description: 'The name of a header, with any value'}
+                contains: {type: string, description: Text in the payload or the last error. Needs the right payloads}
+                sentFrom: {$ref: '#/components/schemas/Time'}
+                sentUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
+                endedFrom: {$ref: '#/components/schemas/Time', description: 'When it was acknowledged or became a dead letter'}
+                endedUntil: {$ref: '#/components/schemas/Time', description: 'Exclusive'}
                 ids: {$ref: '#/components/schemas/Ids'}
       responses:
         '200':
@@ -458,6 +644,71 @@ paths:
               required: [queue]
               properties:
                 queue: {type: string}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /groups/limited:
+    get:
+      operationId: limitedGroups
+      tags: [Cluster]
+      summary: List the groups that are paused or out of permits, by name
+      x-rights: [view]
+      parameters:
+        - {name: queue, in: query, required: true, schema: {type: string}}
+        - {name: after, in: query, schema: {type: string, description: The last group of the page before}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  groups: {type: array, items: {$ref: '#/components/schemas/LimitedGroup'}}
+        default: {$ref: '#/components/responses/Problem'}
+  /groups/pause:
+    post:
+      operationId: pauseGroup
+      tags: [Cluster]
+      summary: Hold back one group on every node
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [queue, group]
+              properties:
+                queue: {type: string}
+                group: {type: string}
+                duration: {$ref: '#/components/schemas/Duration', description: 'Without one, until it is resumed'}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /groups/resume:
+    post:
+      operationId: resumeGroup
+      tags: [Cluster]
+      summary: End the pause of a group
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [queue, group]
+              properties:
+                queue: {type: string}
+                group: {type: string}
       responses:
         '200':
           description: OK
@@ -621,7 +872,7 @@ components:
     Priority: {enum: [high, normal, low]}
     State: {enum: [ready, scheduled, blocked, running, dead, done]}
     States: {type: string, examples: ['dead,done'], description: States with commas between them}
-    Reason: {enum: [retries-exhausted, rejected, undecodable, unknown-type, crashed, outcome-unknown, no-subscriber]}
+    Reason: {enum: [retries-exhausted, rejected, undecodable, unknown-type, crashed, outcome-unknown, no-subscriber, step-failed, record-mismatch]}
     Done: {type: object, additionalProperties: false}
     Count:
       type: object
@@ -636,6 +887,40 @@ components:
       properties:
         id: {$ref: '#/components/schemas/Id'}
         duplicate: {type: boolean, description: 'If true, nothing was sent and the id is the original''s'}
+    BatchMessage:
+      type: object
+      additionalProperties: false
+      properties:
+        type: {type: string, description: 'The type name. Without one, the message goes to the queue''s only listener'}
+        payload: {description: Any JSON value but null. It is stored as it is written}
+        payloadBase64: {type: string, contentEncoding: base64}
+        headers: {type: object, maxProperties: 1000, additionalProperties: {type: string}}
+        delay: {$ref: '#/components/schemas/Duration'}
+        at: {$ref: '#/components/schemas/Time'}
+        ttl: {$ref: '#/components/schemas/Duration'}
+        priority: {$ref: '#/components/schemas/Priority'}
+        orderingKey: {type: string}
+        group: {type: string}
+        dedupKey: {type: string}
+        debounceKey: {type: string, description: With quiet. Conflicts with the other keys and with a delay}
+        quiet: {$ref: '#/components/schemas/Duration'}
+        longestWait: {$ref: '#/components/schemas/Duration', description: 'The default is ten times quiet'}
+    Nack:
+      type: object
+      additionalProperties: false
+      required: [receipt]
+      properties:
+        receipt: {type: string}
+        error: {type: string}
+        retryAfter: {$ref: '#/components/schemas/Duration', description: 'The wait before the next attempt, in place of the backoff'}
+    LimitedGroup:
+      type: object
+      properties:
+        queue: {type: string}
+        group: {type: string}
+        paused: {type: boolean}
+        pausedUntil: {type: [string, 'null'], format: date-time}
+        nextPermitAt: {type: [string, 'null'], format: date-time}
     Lease:
       type: object
       properties:
@@ -661,6 +946,7 @@ components:
         orderingKey: {type: [string, 'null']}
         group: {type: [string, 'null']}
         dedupKey: {type: [string, 'null']}
+        debounceKey: {type: [string, 'null']}
         enqueuedAt: {$ref: '#/components/schemas/Time'}
         dueAt: {$ref: '#/components/schemas/Time'}
         attempts: {type: integer, description: Failures since it was sent or last redriven}
@@ -680,6 +966,8 @@ components:
         payloadText: {type: [string, 'null'], description: 'The stored bytes as text, not decoded. Null without the right payloads'}
         payloadBase64: {type: [string, 'null'], contentEncoding: base64, description: 'The stored bytes, if they are not UTF-8. Null without the right payloads'}
         headers: {type: object, additionalProperties: {type: [string, 'null'], description: Null without the right payloads}}
+        resultText: {type: [string, 'null'], description: 'In history, what the listener returned. Null without the right payloads'}
+        resultBase64: {type: [string, 'null'], contentEncoding: base64, description: 'The result, if it is not UTF-8. Null without the right payloads'}
         deliveries: {type: array, items: {$ref: '#/components/schemas/Delivery'}}
         log: {type: array, items: {$ref: '#/components/schemas/LogLine'}}
         holder: {$ref: '#/components/schemas/Holder'}

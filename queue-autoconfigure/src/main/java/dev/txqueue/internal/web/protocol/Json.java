@@ -30,8 +30,17 @@ import tools.jackson.databind.ser.ValueSerializerModifier;
 public final class Json {
 
     /** Fields that hold what a message says. They need the right to payloads, in any record, and are never logged. */
-    public static final Set<String> CONTENT =
-            Set.of("payload", "payloadText", "payloadBase64", "headers", "headerValue", "error", "lastError");
+    public static final Set<String> CONTENT = Set.of(
+            "payload",
+            "payloadText",
+            "payloadBase64",
+            "resultText",
+            "resultBase64",
+            "contains",
+            "headers",
+            "headerValue",
+            "error",
+            "lastError");
 
     public static final JsonMapper MAPPER = mapper(Set.of());
     public static final JsonMapper WITHOUT_CONTENT = mapper(CONTENT);

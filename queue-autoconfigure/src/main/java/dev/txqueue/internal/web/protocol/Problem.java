@@ -1,5 +1,6 @@
 package dev.txqueue.internal.web.protocol;
 
+import java.util.function.Supplier;
 import org.springframework.http.HttpStatus;
 
 /** A refusal whose message is safe to show to the caller. */
@@ -34,6 +35,15 @@ public final class Problem extends RuntimeException {
 
     public static Problem notFound(String detail) {
         return new Problem(HttpStatus.NOT_FOUND, detail);
+    }
+
+    /** Runs the work for one element of an array, and says which in a refusal. */
+    public static <T> T within(String field, int index, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Problem | IllegalArgumentException e) {
+            throw badRequest("In " + field + "[" + index + "]: " + e.getMessage());
+        }
     }
 
     public HttpStatus status() {

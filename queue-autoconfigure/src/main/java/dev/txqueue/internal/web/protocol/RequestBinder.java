@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
@@ -83,6 +84,8 @@ public final class RequestBinder {
             Stream<String> words = Stream.of(text(name, json).split(",", -1));
             return words.map(word -> constant(name, word, type.getContentType()))
                     .collect(Collectors.toSet());
+        } else if (type.hasRawClass(List.class) && type.getContentType().isRecordType()) {
+            return records(name, json, type.getContentType().getRawClass());
         } else if (json.length() > RequestFields.MAX_BYTES) {
             // The body may have room for a payload, and a tree of that size would take many times the memory.
             throw Problem.mustBe(name, "at most " + RequestFields.MAX_BYTES + " characters of JSON");
@@ -92,6 +95,13 @@ public final class RequestBinder {
         } catch (JacksonException e) {
             throw Problem.mustBe(name, "of the type that openapi.yaml gives");
         }
+    }
+
+    private static <T> List<T> records(String name, String json, Class<T> type) {
+        List<RequestFields> elements = RequestFields.ofElements(name, json, names(type));
+        return IntStream.range(0, elements.size())
+                .mapToObj(index -> Problem.within(name, index, () -> bind(type, elements.get(index))))
+                .toList();
     }
 
     /** A number stands for its own digits, so that an id or a key may be written either way. */

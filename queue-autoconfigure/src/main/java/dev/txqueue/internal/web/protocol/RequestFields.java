@@ -2,6 +2,7 @@ package dev.txqueue.internal.web.protocol;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,8 @@ public final class RequestFields {
 
     /** Room for the largest headers and keys, even with every character escaped. */
     public static final int MAX_BYTES = 512 * 1024;
+
+    private static final int MAX_ELEMENTS = 1000;
 
     private final List<String> known;
     private final Map<String, String> values = new HashMap<>();
@@ -42,6 +45,22 @@ public final class RequestFields {
             fields.addAll(body.startsWith("\uFEFF") ? body.substring(1) : body);
         }
         return fields;
+    }
+
+    /** The fields of each object in an array, which is a value that has been read from a body. */
+    static List<RequestFields> ofElements(String name, String json, List<String> known) {
+        List<RequestFields> elements = new ArrayList<>();
+        try (JsonParser parser = Json.MAPPER.createParser(json.toCharArray())) {
+            boolean isArray = parser.nextToken() == JsonToken.START_ARRAY;
+            while (isArray && parser.nextToken() == JsonToken.START_OBJECT && elements.size() < MAX_ELEMENTS) {
+                elements.add(
+                        Problem.within(name, elements.size(), () -> new RequestFields(known).addObject(parser, json)));
+            }
+            if (parser.currentToken() != JsonToken.END_ARRAY) {
+                throw Problem.mustBe(name, "an array of at most " + MAX_ELEMENTS + " objects");
+            }
+        }
+        return elements;
     }
 
     /** The value exactly as it was written, unless it is missing or null. */
@@ -74,12 +93,7 @@ public final class RequestFields {
             if (first != null && first != JsonToken.START_OBJECT) {
                 throw Problem.badRequest("The body must be a JSON object");
             }
-            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                parser.nextToken();
-                int start = (int) parser.currentTokenLocation().getCharOffset();
-                parser.skipChildren().finishToken();
-                add(name, body.substring(start, (int) parser.currentLocation().getCharOffset()));
-            }
+            addObject(parser, body);
             if (parser.nextToken() != null) {
                 throw Problem.badRequest("The body must be one JSON object, with nothing after it");
             }
@@ -88,6 +102,16 @@ public final class RequestFields {
             String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
             throw Problem.badRequest("The body is not valid JSON" + where + ": " + e.getOriginalMessage());
         }
+    }
+
+    private RequestFields addObject(JsonParser parser, String source) {
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            parser.nextToken();
+            int start = (int) parser.currentTokenLocation().getCharOffset();
+            parser.skipChildren().finishToken();
+            add(name, source.substring(start, (int) parser.currentLocation().getCharOffset()));
+        }
+        return this;
     }
 
     private void add(String name, String json) {

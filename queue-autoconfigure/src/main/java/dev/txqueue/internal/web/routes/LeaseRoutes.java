@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.txqueue.Lease;
+import dev.txqueue.LeaseOutcome;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.internal.web.access.Right;
 import dev.txqueue.internal.web.protocol.Count;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -33,7 +35,13 @@ record LeaseRoutes(QueueReceiver receiver) {
 
     private record Ack(String receipt) {}
 
-    private record Nack(String receipt, @Nullable String error) {}
+    private record Nack(
+            String receipt,
+            @Nullable String error,
+            @Nullable Duration retryAfter) {}
+
+    private record Settle(
+            @Nullable List<String> ack, @Nullable List<Nack> nack) {}
 
     private record Extend(String receipt, @Nullable Duration leaseDuration) {}
 
@@ -57,6 +65,7 @@ record LeaseRoutes(QueueReceiver receiver) {
                 post("/receive", Receive.class, this::receive).needing(Right.ACT, Right.PAYLOADS),
                 post("/ack", Ack.class, (ack, request) -> withLease(ack.receipt(), Lease::ack)),
                 post("/nack", Nack.class, this::nack),
+                post("/settle", Settle.class, this::settle),
                 post("/extend", Extend.class, this::extend));
     }
 
@@ -67,8 +76,27 @@ record LeaseRoutes(QueueReceiver receiver) {
     }
 
     private Settled nack(Nack in, ApiRequest request) {
-        String error = in.error();
-        return withLease(in.receipt(), lease -> error == null ? lease.nack() : lease.nack(error));
+        String error = requireNonNullElse(in.error(), LeaseOutcome.NO_REASON);
+        Duration wait = in.retryAfter();
+        return withLease(in.receipt(), lease -> wait == null ? lease.nack(error) : lease.nack(error, wait));
+    }
+
+    private Object settle(Settle in, ApiRequest request) {
+        List<LeaseOutcome> outcomes = Stream.concat(
+                        requireNonNullElse(in.ack(), List.<String>of()).stream().map(LeaseOutcome::ack),
+                        requireNonNullElse(in.nack(), List.<Nack>of()).stream()
+                                .map(it -> LeaseOutcome.nack(
+                                        it.receipt(),
+                                        requireNonNullElse(it.error(), LeaseOutcome.NO_REASON),
+                                        it.retryAfter())))
+                .toList();
+        List<Boolean> settled = receiver.settle(outcomes);
+        return Map.of(
+                "lost",
+                IntStream.range(0, outcomes.size())
+                        .filter(i -> !settled.get(i))
+                        .mapToObj(i -> outcomes.get(i).receipt())
+                        .toList());
     }
 
     private Settled extend(Extend in, ApiRequest request) {

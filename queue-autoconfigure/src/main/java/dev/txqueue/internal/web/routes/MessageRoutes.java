@@ -16,6 +16,7 @@ import dev.txqueue.MessageFilter;
 import dev.txqueue.MessagePage;
 import dev.txqueue.MessageState;
 import dev.txqueue.QueueAdmin;
+import dev.txqueue.SendResult;
 import dev.txqueue.internal.web.protocol.Count;
 import dev.txqueue.internal.web.protocol.Problem;
 import java.time.Instant;
@@ -26,7 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Browsing messages, and acting on those that wait or run. */
+/** Browsing messages, and acting on those that wait, run or are in history. */
 record MessageRoutes(QueueAdmin admin) {
 
     private static final int MAX_IDS = 10_000;
@@ -46,6 +47,17 @@ record MessageRoutes(QueueAdmin admin) {
             @Nullable Set<MessageState> state,
             @Nullable List<Long> ids) {}
 
+    private record Replay(
+            @JsonUnwrapped FilterFields filter, @Nullable List<Long> ids) {}
+
+    private record Move(
+            @JsonUnwrapped FilterFields filter,
+            @Nullable Set<MessageState> state,
+            @Nullable List<Long> ids,
+            String to) {}
+
+    private record ByKey(String queue, String key) {}
+
     private record ListIds(
             @JsonUnwrapped FilterFields filter,
             @Nullable Set<MessageState> state,
@@ -54,10 +66,11 @@ record MessageRoutes(QueueAdmin admin) {
     private record IdPage(List<String> ids, @Nullable String next) {}
 
     private record DetailsView(
-            @JsonUnwrapped @JsonIgnoreProperties({"payload", "deliveries", "log", "holder", "progress"})
+            @JsonUnwrapped @JsonIgnoreProperties({"payload", "deliveries", "log", "holder", "progress", "result"})
             MessageDetails message,
 
             String payloadText,
+            @Nullable String resultText,
             List<AttemptView> deliveries,
             List<LineView> log,
             @JsonInclude(NON_NULL) MessageDetails.@Nullable Holder holder,
@@ -71,9 +84,13 @@ record MessageRoutes(QueueAdmin admin) {
         return List.of(
                 get("/messages", Browse.class, this::browse),
                 get("/messages/ids", ListIds.class, this::ids),
+                get("/messages/by-key", ByKey.class, this::findByKey),
                 get("/messages/{id}", this::find),
                 post("/messages/{id}/cancel", this::cancel),
                 post("/messages/{id}/run-now", this::runNow),
+                post("/messages/{id}/replay", this::replay),
+                post("/messages/replay", Replay.class, this::replayMatching),
+                post("/messages/move", Move.class, this::move),
                 post("/messages/purge", Purge.class, this::purge));
     }
 
@@ -98,11 +115,25 @@ record MessageRoutes(QueueAdmin admin) {
     }
 
     private DetailsView find(ApiRequest request) {
-        MessageDetails message = admin.find(request.id())
-                .orElseThrow(() -> Problem.notFound("There is no message " + request.id() + ", or it has ended"));
+        return view(
+                admin.find(request.id())
+                        .orElseThrow(
+                                () -> Problem.notFound("There is no message " + request.id() + ", or it has ended")),
+                request);
+    }
+
+    private DetailsView findByKey(ByKey in, ApiRequest request) {
+        return view(
+                admin.find(in.queue(), in.key())
+                        .orElseThrow(() -> Problem.notFound("The queue has no message with that key, or it has ended")),
+                request);
+    }
+
+    private static DetailsView view(MessageDetails message, ApiRequest request) {
         return new DetailsView(
                 message,
                 message.payload(),
+                message.result(),
                 message.deliveries().stream()
                         .map(it -> new AttemptView(it, it.error() != null))
                         .toList(),
@@ -123,6 +154,21 @@ record MessageRoutes(QueueAdmin admin) {
 
     private Object runNow(ApiRequest request) {
         return doneOrNotFound(admin.runNow(request.id()), "Message " + request.id() + " is not delayed");
+    }
+
+    private SendResult replay(ApiRequest request) {
+        return admin.replay(request.id())
+                .orElseThrow(() -> Problem.notFound("Message " + request.id() + " is not in history"));
+    }
+
+    private Object replayMatching(Replay in, ApiRequest request) {
+        return Map.of(
+                "count", admin.replayMatching(in.filter().toChange(Set.of(MessageState.DONE), in.ids(), request)));
+    }
+
+    private Object move(Move in, ApiRequest request) {
+        Set<MessageState> states = requireNonNullElse(in.state(), EnumSet.allOf(MessageState.class));
+        return Map.of("count", admin.move(in.filter().toChange(states, in.ids(), request), in.to()));
     }
 
     private Object purge(Purge in, ApiRequest request) {

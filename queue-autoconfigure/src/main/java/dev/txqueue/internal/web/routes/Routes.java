@@ -14,7 +14,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every route. The dashboard has those of the API, but for receiving. */
+/** Every route. The dashboard has those of the API, but for receiving and batches. */
 public record Routes(
         QueueAdmin admin,
         QueueHealth health,
@@ -29,7 +29,9 @@ public record Routes(
             @JsonInclude(JsonInclude.Include.NON_NULL) Users.@Nullable Csrf csrf) {}
 
     public List<Route> ofApi() {
-        Stream<Route> work = Stream.concat(Stream.of(send()), new LeaseRoutes(receiver).routes().stream());
+        Stream<Route> work = Stream.concat(
+                Stream.of(send(), new SendRoutes(outbox, maxPayloadBytes).sendAll()),
+                new LeaseRoutes(receiver).routes().stream());
         return Stream.concat(shared(), work.map(Route::unaudited)).toList();
     }
 
@@ -41,6 +43,7 @@ public record Routes(
         return Stream.of(
                         List.of(Route.get("/caller", this::caller).needing()),
                         new ClusterRoutes(admin, health).routes(),
+                        new GroupRoutes(admin).routes(),
                         new MessageRoutes(admin).routes(),
                         new DeadLetterRoutes(admin).routes())
                 .flatMap(List::stream);

@@ -78,6 +78,7 @@ function details(message) {
     ['Ordering key', key(message.orderingKey)],
     ['Group', key(message.group)],
     ['Dedup key', text(message.dedupKey)],
+    ['Debounce key', text(message.debounceKey)],
     ['Failures', number(message.attempts)],
     ['Sent', moment(message.enqueuedAt)],
     ['Due', moment(message.dueAt)],

@@ -190,8 +190,9 @@ export function messageActions({ id, state }, inList) {
 }
 
 /** All three, since a search matches any of them. */
-function keys({ orderingKey, group, dedupKey }) {
-  const all = Object.entries({ Key: orderingKey, Group: group, Dedup: dedupKey }).filter(([, key]) => key !== null);
+function keys({ orderingKey, group, dedupKey, debounceKey }) {
+  const all = Object.entries({ Key: orderingKey, Group: group, Dedup: dedupKey, Debounce: debounceKey })
+    .filter(([, key]) => key !== null);
   return all.length > 0 ? all.map(([kind, key]) => h('div.key', h('span.faint', kind), ' ', stored(key))) : nothing();
 }
 
