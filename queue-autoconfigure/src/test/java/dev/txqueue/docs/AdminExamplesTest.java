@@ -33,6 +33,17 @@ class AdminExamplesTest {
     }
 
     @Test
+    void rename() {
+        Node node = cluster.start();
+        QueueAdmin admin = node.admin();
+        long id = node.queue("mail").send("hello").id();
+
+        admin.move(MessageFilter.inQueue("mail"), "emails");
+
+        assertThat(node.find(id).queue()).isEqualTo("emails");
+    }
+
+    @Test
     void browseRedriveAndPurge() {
         Node node = cluster.start(Refusing.class);
         QueueAdmin admin = node.admin();
