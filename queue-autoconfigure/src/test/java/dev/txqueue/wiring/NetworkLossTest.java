@@ -74,7 +74,7 @@ class NetworkLossTest {
         var lost = new CompletableFuture<CompletableFuture<Void>>();
         var listener = new Recorder((payload, delivery) -> {
             if (payload.equals("a")) {
-                lost.complete(proxy.dropReplyTo(".ack(", loss));
+                lost.complete(proxy.dropReplyTo(".ack_messages(", loss));
             }
         });
         Node node = startBehindProxy(listener);
