@@ -203,6 +203,25 @@ class MoveTest {
         assertThat(moved).succeedsWithin(Patience.PATIENCE).isEqualTo(3L);
     }
 
+    @Test
+    void aKeyGoesOnMovingOnceAnOpenCancelOfItsHeadHasCommitted(Cluster cluster) {
+        Node node = cluster.start();
+        node.queue("old").orderingKey("k").dedupKey("head").send("1");
+        long second = node.queue("old").orderingKey("k").send("2").id();
+        long plain = node.queue("old").send("plain").id();
+
+        CompletableFuture<Long> moved = node.transaction().execute(status -> {
+            node.outbox().cancel("old", "head");
+            CompletableFuture<Long> move =
+                    Patience.inBackground(() -> node.admin().move(OLD, "q"));
+            await().until(() -> node.find(plain).queue().equals("q"));
+            return move;
+        });
+
+        assertThat(moved).succeedsWithin(Patience.PATIENCE).isEqualTo(2L);
+        assertThat(node.find(second).queue()).isEqualTo("q");
+    }
+
     static class Approvals {
 
         @QueueListener("old")

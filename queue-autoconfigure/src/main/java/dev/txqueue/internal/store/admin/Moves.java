@@ -57,7 +57,7 @@ public final class Moves {
 
         /**
          * Moves what matches among these messages of one queue and the others of their keys. It waits for no message's
-         * lock: what is left are the locked ones, with which to call again.
+         * lock: if some are locked, what is left starts with one of them, and is what to call again with.
          */
         public BatchResult apply(Session session, String source, List<Long> ids) {
             List<List<Long>> parts = Sql.chunks(withTheirKeys(session, source, ids));
@@ -69,8 +69,8 @@ public final class Moves {
             int moved = 0;
             for (List<Long> part : parts) {
                 List<MessageRow> rows =
-                        MessageRows.peek(session, MessageScan.matching(session, filter, part)).values().stream()
-                                .filter(row -> row.queue().equals(source) && !busy.containsKey(row.id()))
+                        MessageRows.tryLock(session, MessageScan.matching(session, filter, part)).values().stream()
+                                .filter(row -> row.queue().equals(source) && row.state() != State.RUNNING)
                                 .filter(row ->
                                         keyOf(row).filter(staying::contains).isEmpty())
                                 .toList();
@@ -81,7 +81,14 @@ public final class Moves {
                 moved += rows.size();
             }
             putYoungerHeadsBehind(session, firstOfKeys);
-            return new BatchResult(moved, List.copyOf(busy.keySet()));
+            // The locked message may be about to go, and would then not lead back to the others of its key.
+            return new BatchResult(
+                    moved,
+                    busy.isEmpty()
+                            ? List.of()
+                            : Stream.concat(busy.keySet().stream().limit(1), ids.stream())
+                                    .distinct()
+                                    .toList());
         }
 
         private List<Long> withTheirKeys(Session session, String source, List<Long> ids) {
@@ -90,6 +97,9 @@ public final class Moves {
             Set<String> debounceKeys = new HashSet<>();
             for (MessageRow row : MessageRows.peek(session, ids).values()) {
                 Lane key = keyOf(row).orElse(null);
+                if (!row.queue().equals(source)) {
+                    continue;
+                }
                 if (key == null) {
                     all.add(row.id());
                 } else if (!running.contains(key)) {
