@@ -225,6 +225,12 @@ public final class Transitions {
                 .forEach(id -> WorkflowJournal.nudge(session, queue, id, session.now()));
     }
 
+    /** Running to gone, in one statement however many leases hold them. */
+    public void acknowledge(Session session, List<? extends MessageRow> rows) {
+        session.sql("delete-messages").in("ids", MessageRows.ids(rows)).update();
+        rows.forEach(row -> Nudges.add(session, row, session.now()));
+    }
+
     /** Any state to gone, without an ack: cancelled, expired, replaced, or discarded if it is dead. */
     public void delete(Session session, Collection<MessageRow> rows, Outcome outcome) {
         // First, because erasing may wait for a call that is ending, and a workflow's end locks its other calls.

@@ -256,7 +256,7 @@ public final class Settler {
 
         void write() {
             if (!acks.isEmpty()) {
-                leasing.ack(session, messages(acks));
+                transitions.acknowledge(session, messages(acks));
                 followAcks(session, acks);
             }
             transitions.delete(session, cancelled, Outcome.CANCELLED);
