@@ -263,7 +263,11 @@ class WorkflowWaitTest {
         await().until(minutesLeft, left -> left > 50 && left <= 60);
 
         node.admin().pause("flow");
-        node.admin().runNow(id);
+        node.outbox().signal("flow", "k", "go", "x");
+        await().until(() -> {
+            node.bean(QueueReceiver.class).receive("flow", 1, HOUR);
+            return node.find(id).state() == MessageState.READY;
+        });
         await().until(minutesLeft, left -> left > 50 && left <= 60);
         cluster.update("UPDATE ${t}message SET expires_at = 1");
         awaitNothingLeft(cluster);

@@ -383,16 +383,22 @@ DECLARE
     v_reached bigint;
     v_keys text[];
     v_groups text[];
+    v_workflows bigint[];
+    v_resumed integer := 0;
     v_heads bigint[];
     v_unblocked integer;
 BEGIN
     PERFORM lock_nudges(p_queue);
-    SELECT array_agg(ctid), bool_or(coalesce(ordering_key, group_key) IS NULL), count(*), coalesce(max(due_at), p_from),
+    SELECT array_agg(ctid), bool_or(num_nonnulls(ordering_key, group_key, workflow_id) = 0), count(*), coalesce(max(due_at), p_from),
            array_agg(DISTINCT ordering_key) FILTER (WHERE ordering_key IS NOT NULL),
-           array_agg(DISTINCT group_key) FILTER (WHERE group_key IS NOT NULL)
-    INTO v_rows, v_for_java, v_nudges, v_reached, v_keys, v_groups
+           array_agg(DISTINCT group_key) FILTER (WHERE group_key IS NOT NULL),
+           array_agg(DISTINCT workflow_id) FILTER (WHERE workflow_id IS NOT NULL)
+    INTO v_rows, v_for_java, v_nudges, v_reached, v_keys, v_groups, v_workflows
     FROM (SELECT ctid, * FROM nudge WHERE queue = p_queue AND due_at BETWEEN p_from AND p_now ORDER BY due_at LIMIT p_max) due;
-    IF v_for_java OR p_concurrency = -1 THEN
+    IF v_workflows IS NOT NULL THEN
+        v_resumed := resume_workflows(p_now, p_queue, v_workflows);
+    END IF;
+    IF v_for_java OR p_concurrency = -1 OR v_resumed = -1 THEN
         RETURN '{-1,0,0}';
     END IF;
     DELETE FROM nudge WHERE ctid = ANY (v_rows);
@@ -418,7 +424,7 @@ BEGIN
         INSERT INTO nudge (due_at, queue, ordering_key, group_key)
         SELECT p_now + 100000, queue, ordering_key, group_key FROM message WHERE id = ANY (v_heads) AND state + 0 = 3;
     END IF;
-    RETURN ARRAY[v_nudges, v_reached, v_unblocked];
+    RETURN ARRAY[v_nudges, v_reached, v_unblocked + v_resumed];
 END $$;
 
 -- Unblocks and leases for each queue, most urgent tier first, up to p_max messages and p_max_bytes. Callers list the
@@ -547,6 +553,39 @@ BEGIN
         END IF;
     END LOOP;
     RETURN QUERY SELECT * FROM unnest(v_ids, v_tokens, v_cancelled);
+END $$;
+
+-- The usual case of Resumer, without a round trip: it makes the workflows due whose signal has come or whose calls have
+-- ended, and returns how many. It changes nothing, and returns -1, if any is gone, moved, unstarted, locked or blocked.
+CREATE OR REPLACE FUNCTION resume_workflows(p_now bigint, p_queue text, p_ids bigint[]) RETURNS integer
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
+DECLARE
+    v_usual integer;
+    v_answered bigint[];
+    v_locked bigint[];
+BEGIN
+    SELECT count(*) FILTER (WHERE m.queue = p_queue AND m.started AND m.state <> 3),
+           array_agg(m.id) FILTER (WHERE m.state = 0 AND m.due_at > p_now AND (
+               SELECT r.state = 'WAITING' AND r.due_at = m.due_at AND CASE r.kind
+                   WHEN 'SLEEP' THEN false
+                   WHEN 'SIGNAL' THEN EXISTS (SELECT FROM first_signal(m.id, r.name, r.due_at))
+                   ELSE (SELECT c.message_id FROM workflow_call c
+                         WHERE c.workflow_id = m.id AND c.ended = false AND c.message_id BETWEEN r.first_call AND r.last_call
+                         ORDER BY c.message_id DESC LIMIT 1) IS NULL END
+               FROM workflow_record r WHERE r.workflow_id = m.id ORDER BY r.ordinal DESC LIMIT 1))
+    INTO v_usual, v_answered FROM message m WHERE m.id = ANY (p_ids);
+    IF v_usual < cardinality(p_ids) THEN
+        RETURN -1;
+    ELSIF v_answered IS NULL THEN
+        RETURN 0;
+    END IF;
+    v_locked := ARRAY(SELECT id FROM message WHERE id = ANY (v_answered) AND state + 0 = 0 AND due_at > p_now FOR UPDATE SKIP LOCKED);
+    IF cardinality(v_locked) < cardinality(v_answered) THEN
+        RETURN -1;
+    END IF;
+    UPDATE message SET due_at = p_now, expires_at = expires_at - due_at + p_now WHERE id = ANY (v_locked);
+    RETURN cardinality(v_locked);
 END $$;
 
 CREATE OR REPLACE FUNCTION records_from(p_workflow bigint, p_ordinal integer) RETURNS SETOF workflow_record
