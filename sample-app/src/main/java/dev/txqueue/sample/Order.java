@@ -5,6 +5,7 @@ record Order(long id, String product, int quantity, long totalCents, Status stat
     enum Status {
         PLACED,
         PAYMENT_FAILED,
-        PAID
+        PAID,
+        CANCELLED
     }
 }

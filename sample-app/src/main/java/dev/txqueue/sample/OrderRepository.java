@@ -40,9 +40,15 @@ class OrderRepository {
         }
     }
 
-    /** Returns false, and changes nothing, if the order is paid already. */
+    void returnToStock(long orderId) {
+        jdbc.sql("UPDATE products p SET stock = stock + o.quantity FROM orders o WHERE o.id = ? AND p.name = o.product")
+                .param(orderId)
+                .update();
+    }
+
+    /** Returns false, and changes nothing, if the order is paid or cancelled already. */
     boolean updateUnpaid(long id, Order.Status status) {
-        int updated = jdbc.sql("UPDATE orders SET status = ? WHERE id = ? AND status <> 'PAID'")
+        int updated = jdbc.sql("UPDATE orders SET status = ? WHERE id = ? AND status NOT IN ('PAID', 'CANCELLED')")
                 .params(status.name(), id)
                 .update();
         return updated == 1;

@@ -2,12 +2,12 @@ package dev.txqueue.sample;
 
 import dev.txqueue.CancelResult;
 import dev.txqueue.Outbox;
+import dev.txqueue.sample.Checkout.CheckOut;
 import dev.txqueue.sample.Mail.RemindToPay;
 import dev.txqueue.sample.Mail.SendReceipt;
 import dev.txqueue.sample.OrderEvent.OrderPaid;
 import dev.txqueue.sample.OrderEvent.OrderPlaced;
 import dev.txqueue.sample.PaymentProvider.Card;
-import dev.txqueue.sample.Payments.Charge;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +32,9 @@ class Orders {
     public Order place(NewOrder request) {
         Order order = repository.insert(request.product(), request.quantity());
         publish(new OrderPlaced(order.id()));
-        requestPayment(order, request.card());
+        outbox.queue("checkout")
+                .dedupKey(checkoutKey(order.id()))
+                .send(new CheckOut(order.id(), order.totalCents(), request.card()));
         outbox.queue("reminders")
                 .delay(Duration.ofDays(3))
                 .dedupKey(reminderKey(order.id()))
@@ -43,8 +45,17 @@ class Orders {
         return order;
     }
 
-    public void requestPayment(Order order, Card card) {
-        outbox.send("payments", new Charge(order.id(), order.totalCents(), card));
+    /** Returns false if the order's checkout has ended. */
+    public boolean offerCard(Order order, Card card) {
+        return outbox.signal("checkout", checkoutKey(order.id()), "card", card);
+    }
+
+    @Transactional
+    public void cancel(long orderId) {
+        if (repository.updateUnpaid(orderId, Order.Status.CANCELLED)) {
+            repository.returnToStock(orderId);
+            log.info("Order {} was never paid, and is cancelled", orderId);
+        }
     }
 
     /** Safe to call twice, as a listener that is not transactional may. */
@@ -65,6 +76,10 @@ class Orders {
     /** Every subscriber sees one order's events in order, and different orders side by side. */
     private void publish(OrderEvent event) {
         outbox.topic("orders").orderingKey("order-" + event.orderId()).send(event);
+    }
+
+    private static String checkoutKey(long orderId) {
+        return "order-" + orderId;
     }
 
     private static String reminderKey(long orderId) {

@@ -70,10 +70,9 @@ class ShopController {
     @ResponseStatus(HttpStatus.ACCEPTED)
     void pay(@PathVariable long id, @RequestBody @Valid NewPayment payment) {
         Order order = existingOrder(id);
-        if (order.status() == Order.Status.PAID) {
-            throw new ResponseStatusException(HttpStatus.CONFLICT, "Order " + id + " is paid already");
+        if (order.status() == Order.Status.PAID || !orders.offerCard(order, payment.card())) {
+            throw new ResponseStatusException(HttpStatus.CONFLICT, "Order " + id + " is paid or cancelled already");
         }
-        orders.requestPayment(order, payment.card());
     }
 
     @PostMapping("/reports")

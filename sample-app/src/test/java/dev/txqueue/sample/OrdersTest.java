@@ -84,7 +84,7 @@ class OrdersTest {
         queues.advance(Duration.ofDays(2));
         assertThat(admin.stats("reminders").scheduled()).isOne();
 
-        orders.requestPayment(order, Card.GOOD);
+        orders.offerCard(order, Card.GOOD);
         queues.drain();
         queues.advance(Duration.ofDays(2));
 
@@ -96,6 +96,8 @@ class OrdersTest {
     @Test
     void givesUpOnAPaymentAfterEightAttempts() {
         Order order = orders.place(new NewOrder("mug", 2, Card.FLAKY));
+
+        queues.drain("checkout");
 
         for (int attempt = 1; attempt <= 7; attempt++) {
             assertThat(queues.drain("payments")).extracting(Delivered::outcome).containsExactly(Outcome.RETRIED);
