@@ -8,7 +8,9 @@ import dev.txqueue.internal.delivery.TransactionSlots;
 import dev.txqueue.internal.listener.ListenerScanner;
 import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.listener.MethodHandlerFactory;
+import dev.txqueue.internal.observation.PublishedMeters;
 import dev.txqueue.internal.observation.Traces;
+import dev.txqueue.internal.observation.WorkflowMeters;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.pool.PrivatePools;
@@ -61,19 +63,27 @@ class ListenerConfiguration {
     WorkflowRunner txQueueWorkflowRunner(
             Store store,
             Codecs codecs,
+            Traces traces,
+            PublishedMeters meters,
             TransactionSlots slots,
             DataSourceChoice choice,
             ConfigurableListableBeanFactory beans,
             ObjectProvider<TestHooks> hooks) {
         Steps steps = new Steps(
                 codecs,
+                traces,
                 store.appending(),
                 store.caller(),
                 slots,
                 SingletonSupplier.of(() -> choice.newTransactions(beans))::obtain);
         TestHooks kit = hooks.getIfAvailable();
         return new WorkflowRunner(
-                store.side(), store.appending(), codecs, steps, () -> kit != null && kit.replaysEveryStep());
+                store.side(),
+                store.appending(),
+                codecs,
+                steps,
+                new WorkflowMeters(meters),
+                () -> kit != null && kit.replaysEveryStep());
     }
 
     @Bean

@@ -31,6 +31,19 @@ public enum QueueObservation implements ObservationDocumentation {
         public KeyName[] getHighCardinalityKeyNames() {
             return new KeyName[] {Key.BATCH_SIZE, Key.MESSAGE_ID, Key.ATTEMPT};
         }
+    },
+
+    /** One attempt of a workflow's step, without its commit. A step that has its record makes none. */
+    STEP {
+        @Override
+        public String getName() {
+            return "txqueue.step";
+        }
+
+        @Override
+        public KeyName[] getHighCardinalityKeyNames() {
+            return new KeyName[] {Key.STEP};
+        }
     };
 
     @Override
@@ -38,11 +51,11 @@ public enum QueueObservation implements ObservationDocumentation {
         return new KeyName[] {Key.SYSTEM, Key.OPERATION, Key.DESTINATION};
     }
 
-    /** The keys of both observations. */
+    /** The keys of the observations. */
     public enum Key implements KeyName {
         /** Always {@code txqueue}. */
         SYSTEM("messaging.system"),
-        /** {@code send} or {@code process}. */
+        /** {@code send}, {@code process} or {@code step}. */
         OPERATION("messaging.operation.type"),
         /** The queue or topic, or {@code txqueue.other} after the first 1,000. */
         DESTINATION("messaging.destination.name"),
@@ -51,7 +64,9 @@ public enum QueueObservation implements ObservationDocumentation {
         /** The id of the message, or of a batch's first. */
         MESSAGE_ID("messaging.message.id"),
         /** The attempt of that message, from 1. */
-        ATTEMPT("txqueue.attempt");
+        ATTEMPT("txqueue.attempt"),
+        /** The name of a workflow's step. */
+        STEP("txqueue.step");
 
         private final String key;
 

@@ -13,11 +13,15 @@ import dev.txqueue.Destination;
 import dev.txqueue.Limits;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueListener;
+import dev.txqueue.Workflow;
+import dev.txqueue.WorkflowRecord;
 import dev.txqueue.conformance.fixture.Application;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.conformance.fixture.Seen;
 import dev.txqueue.databases.TestDatabase;
+import dev.txqueue.internal.observation.PublishedMeters;
+import dev.txqueue.internal.observation.WorkflowMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
@@ -31,6 +35,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -97,8 +102,10 @@ class ActuatorTest {
 
         private final Seen seen;
         private final Tracer tracer;
+        private final Outbox outbox;
 
-        Mailer(Seen seen, Tracer tracer) {
+        Mailer(Seen seen, Tracer tracer, Outbox outbox) {
+            this.outbox = outbox;
             this.seen = seen;
             this.tracer = tracer;
         }
@@ -114,9 +121,49 @@ class ActuatorTest {
             seen.add("index", List.of(documents.size(), traceId()));
         }
 
+        @QueueListener("campaign")
+        void campaign(String name, Workflow flow) {
+            flow.step("draft", () -> seen.add("campaign", traceId()));
+            flow.sleep("pause", Duration.ZERO);
+            flow.call("index", outbox.queue("proofs"), name);
+            flow.transactionalStep("close", () -> seen.add("campaign", traceId()));
+        }
+
+        @QueueListener("proofs")
+        void proof(String name) {
+            seen.add("campaign", traceId());
+        }
+
         private String traceId() {
             return tracer.currentSpan().context().traceId();
         }
+    }
+
+    @Test
+    void oneTraceSpansAWorkflowsRunsStepsAndCalls() {
+        web.outbox().send("campaign", "spring");
+
+        List<Object> traces = seen.await("campaign", 3);
+        assertThat(traces).containsOnly(traces.get(0));
+        assertThat(await().until(() -> spans((String) traces.get(0)), found -> found.size() == 8))
+                .allMatch(span -> span.error() == null)
+                .extracting(MutableSpan::name)
+                .containsExactlyInAnyOrder(
+                        "send campaign",
+                        "process campaign",
+                        "step draft",
+                        "process campaign",
+                        "send proofs",
+                        "process proofs",
+                        "process campaign",
+                        "step close");
+        MeterRegistry meters = worker.bean(MeterRegistry.class);
+        assertThat(meters.get("txqueue.workflow.records")
+                        .tags("queue", "campaign", "state", "done")
+                        .functionCounters())
+                .extracting(counter -> counter.getId().getTag("kind") + counter.count())
+                .containsExactlyInAnyOrder("step1.0", "sleep1.0", "call1.0", "transactional_step1.0");
+        assertThat(meters.find("txqueue.step").meters()).isEmpty();
     }
 
     @Test
@@ -219,6 +266,9 @@ class ActuatorTest {
     @ValueSource(strings = {"prometheus-rules.yml", "grafana-dashboard.json", "monitoring.md"})
     void everyMetricAndLabelValueThatTheManualNamesIsScraped(String file) throws Exception {
         web.queue("measured").send("x");
+        // This node runs no workflow, and the meter exists only once it has counted.
+        new WorkflowMeters(web.bean(PublishedMeters.class))
+                .recorded("measured", WorkflowRecord.Kind.STEP, WorkflowRecord.State.DONE);
         String text = Files.readString(Path.of("..", "docs", file)).replace("\\\"", "\"");
         List<MatchResult> selectors = Pattern.compile("\\b(txqueue_\\w+)(\\{[^}]*})?")
                 .matcher(text)

@@ -1,19 +1,25 @@
 package dev.txqueue.wiring;
 
+import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.txqueue.CallResult;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.QueueListener;
+import dev.txqueue.Workflow;
 import dev.txqueue.conformance.fixture.Application;
+import dev.txqueue.conformance.fixture.Flow;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.databases.Slow;
 import dev.txqueue.databases.TestDatabase;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -51,6 +57,28 @@ class SmallHeapTest {
                 .containsExactlyInAnyOrder("whole200", "after1");
     }
 
+    @Test
+    void theLargestCallAllEnds() throws Exception {
+        runInSmallHeap("call", TestDatabase.create());
+    }
+
+    private static void callAll(Application application) {
+        var flow = new Flow(null);
+        try (Node node = application.beans(flow).start()) {
+            List<String> payloads = IntStream.range(0, Workflow.MAX_CALLS)
+                    .mapToObj(i -> "call " + i)
+                    .toList();
+            flow.method = (payload, it) -> it.callAll("all", node.queue("callee"), payloads, String.class);
+            node.outbox().send("flow", "x");
+            await().atMost(Duration.ofMinutes(5)).until(() -> !flow.results.isEmpty());
+            node.awaitDrained("flow");
+            assertThat(flow.results.get(0))
+                    .isEqualTo(payloads.stream()
+                            .map(it -> new CallResult<>(it.toUpperCase(Locale.ROOT), null))
+                            .toList());
+        }
+    }
+
     private static void runInSmallHeap(String task, TestDatabase database) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -69,6 +97,10 @@ class SmallHeapTest {
 
     public static void main(String[] arguments) {
         Application application = Application.on(new TestDatabase(arguments[1], arguments[2], arguments[3]));
+        if (arguments[0].equals("call")) {
+            callAll(application);
+            return;
+        }
         try (Node node = (arguments[0].equals("drain") ? application.beans(Listeners.class) : application).start()) {
             if (arguments[0].equals("drain")) {
                 IntStream.range(0, QUEUES).forEach(i -> node.awaitDrained("q" + i));

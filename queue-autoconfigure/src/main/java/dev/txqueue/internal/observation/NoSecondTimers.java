@@ -1,6 +1,7 @@
 package dev.txqueue.internal.observation;
 
 import dev.txqueue.observation.ProcessObservationConvention;
+import dev.txqueue.observation.QueueObservation;
 import dev.txqueue.observation.SendObservationConvention;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.Observation;
@@ -15,7 +16,8 @@ public final class NoSecondTimers implements MeterObservationHandler<Observation
     @Override
     public boolean supportsContext(Observation.Context context) {
         return context instanceof SendObservationConvention.Context
-                || context instanceof ProcessObservationConvention.Context;
+                || context instanceof ProcessObservationConvention.Context
+                || QueueObservation.STEP.getName().equals(context.getName());
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.txqueue.RetryLaterException;
 import dev.txqueue.observation.ProcessObservationConvention;
 import dev.txqueue.observation.QueueObservation;
 import dev.txqueue.observation.SendObservationConvention;
+import io.micrometer.common.KeyValues;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -58,6 +60,22 @@ public final class Traces {
         } finally {
             observation.stop();
         }
+    }
+
+    /** Runs one attempt of a workflow's step, within the delivery's observation. */
+    public <T> T step(String queue, String name, Callable<T> work) throws Exception {
+        if (registry.get().isNoop()) {
+            return work.call();
+        }
+        return QueueObservation.STEP
+                .observation(registry.get())
+                .contextualName("step " + name)
+                .lowCardinalityKeyValues(KeyValues.of(
+                        QueueObservation.Key.SYSTEM.withValue("txqueue"),
+                        QueueObservation.Key.OPERATION.withValue("step"),
+                        QueueObservation.Key.DESTINATION.withValue(queue)))
+                .highCardinalityKeyValue(QueueObservation.Key.STEP.withValue(name))
+                .observeChecked(work::call);
     }
 
     /** The application's interceptors, inside one that observes them. */

@@ -10,6 +10,7 @@ import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.observation.WorkflowMeters;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.workflow.Appending.Append;
 import dev.txqueue.internal.store.workflow.Appending.Appended;
@@ -40,6 +41,7 @@ final class Replay {
     private final LeasedMessage leased;
     private final RecordLog log;
     private final Function<Append, Appended> commit;
+    private final WorkflowMeters meters;
     private final @Nullable ReplayCheck check;
     private final Thread thread = Thread.currentThread();
     private final Map<String, Integer> occurrences = new HashMap<>();
@@ -49,7 +51,13 @@ final class Replay {
     private volatile @Nullable Unwind unwound;
 
     /** @param check set where the test kit has the method run again after each step */
-    Replay(LeasedMessage leased, RecordLog log, Function<Append, Appended> commit, @Nullable ReplayCheck check) {
+    Replay(
+            LeasedMessage leased,
+            RecordLog log,
+            Function<Append, Appended> commit,
+            WorkflowMeters meters,
+            @Nullable ReplayCheck check) {
+        this.meters = meters;
         this.leased = leased;
         this.log = log;
         this.commit = commit;
@@ -180,10 +188,14 @@ final class Replay {
         if (result == Appended.WRITTEN_BUT_CANCELLED) {
             leased.stop(DeliveryStoppedException.Reason.CANCELLED);
         }
-        if (check != null && !append.entry().isWaiting()) {
-            throw unwind(null, null);
+        RecordEntry entry = append.entry();
+        if (!entry.isWaiting()) {
+            meters.recorded(leased.message().queue(), entry.head().kind(), entry.state());
+            if (check != null) {
+                throw unwind(null, null);
+            }
         }
-        return append.entry();
+        return entry;
     }
 
     /** Ends the run at this wait, which must be the last entry for a nudge to find it. */

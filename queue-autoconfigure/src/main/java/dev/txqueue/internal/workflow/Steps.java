@@ -11,6 +11,7 @@ import dev.txqueue.internal.delivery.UndecodableException;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.observation.Traces;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.workflow.Appending;
@@ -38,6 +39,7 @@ public final class Steps {
     private static final Logger log = LoggerFactory.getLogger(Workflow.class);
 
     private final Codecs codecs;
+    private final Traces traces;
     private final Appending appending;
     private final CallerTransaction caller;
     private final TransactionSlots slots;
@@ -46,11 +48,13 @@ public final class Steps {
     /** @param transactions makes new ones on the queue's database. It is first asked by a transactional step */
     public Steps(
             Codecs codecs,
+            Traces traces,
             Appending appending,
             CallerTransaction caller,
             TransactionSlots slots,
             Supplier<TransactionOperations> transactions) {
         this.codecs = codecs;
+        this.traces = traces;
         this.appending = appending;
         this.caller = caller;
         this.slots = slots;
@@ -58,8 +62,10 @@ public final class Steps {
     }
 
     RecordEntry run(Replay replay, Replay.Place place, ResultType<?> type, Callable<?> work) {
-        Callable<Append> attempt =
-                () -> replay.ended(place, State.DONE, encode(place, type, replay.inside(place, work)), null, null);
+        Callable<Append> attempt = () -> traces.step(
+                replay.leased().message().queue(),
+                place.head().name(),
+                () -> replay.ended(place, State.DONE, encode(place, type, replay.inside(place, work)), null, null));
         if (place.head().kind() == Kind.TRANSACTIONAL_STEP) {
             return new Transaction(replay, place).run(attempt);
         }

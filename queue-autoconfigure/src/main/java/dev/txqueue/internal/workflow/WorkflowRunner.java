@@ -10,6 +10,7 @@ import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.delivery.ListenerDelivery;
 import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.observation.WorkflowMeters;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.store.workflow.Appending;
 import java.util.Objects;
@@ -39,11 +40,18 @@ public final class WorkflowRunner {
     private final CallSteps calls;
     private final GroupCommit commits;
     private final RecordCache cache;
+    private final WorkflowMeters meters;
     private final BooleanSupplier replaysEveryStep;
 
     /** @param replaysEveryStep whether the test kit wants the method run again after each record */
     public WorkflowRunner(
-            Sessions side, Appending appending, Codecs codecs, Steps steps, BooleanSupplier replaysEveryStep) {
+            Sessions side,
+            Appending appending,
+            Codecs codecs,
+            Steps steps,
+            WorkflowMeters meters,
+            BooleanSupplier replaysEveryStep) {
+        this.meters = meters;
         this.sessions = side;
         this.codecs = codecs;
         this.steps = steps;
@@ -81,7 +89,7 @@ public final class WorkflowRunner {
         ReplayCheck check = replaysEveryStep.getAsBoolean() ? new ReplayCheck() : null;
         while (true) {
             try {
-                return runOnce(new Replay(leased, records, commits::append, check), method);
+                return runOnce(new Replay(leased, records, commits::append, meters, check), method);
             } catch (Unwind end) {
                 if (end.outcome != null) {
                     cache.putBack(leased.message().id(), records);
