@@ -1,6 +1,6 @@
 package dev.txqueue.benchmarks;
 
-import dev.txqueue.benchmarks.workload.Entrant;
+import dev.txqueue.benchmarks.scenario.Entrant;
 import dev.txqueue.benchmarks.workload.Sizes;
 import dev.txqueue.benchmarks.workload.Workload;
 import java.nio.file.Path;

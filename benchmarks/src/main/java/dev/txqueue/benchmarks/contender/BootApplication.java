@@ -17,14 +17,14 @@ import org.springframework.context.support.GenericApplicationContext;
 
 /** A Spring Boot application on the shop's pool, with metrics on. */
 @EnableAutoConfiguration
-final class BootApplication {
+public final class BootApplication {
 
-    static final String TRACING = "org.springframework.boot.micrometer.tracing";
+    public static final String TRACING = "org.springframework.boot.micrometer.tracing";
 
     private BootApplication() {}
 
     /** All contenders share a class path, so each keeps out the auto-configuration in the packages of the others. */
-    static ConfigurableApplicationContext start(
+    public static ConfigurableApplicationContext start(
             Shop shop,
             List<String> foreignPackages,
             Map<String, String> properties,

@@ -29,16 +29,4 @@ public enum Library {
     public boolean isPeer() {
         return this != TXQUEUE && this != JDBC && this != KAFKA;
     }
-
-    public Contender open(Setup setup, Shop shop) {
-        return switch (this) {
-            case TXQUEUE -> new TxQueueContender(setup, shop);
-            case DB_SCHEDULER -> new DbSchedulerContender(setup, shop);
-            case JOBRUNR -> new JobRunrContender(shop);
-            case TRANSACTION_OUTBOX -> new TransactionOutboxContender(setup, shop);
-            case MODULITH -> new ModulithContender(setup, shop);
-            case JDBC -> new BareJdbcContender(setup, shop);
-            case KAFKA -> new KafkaProducerContender(setup);
-        };
-    }
 }

@@ -1,11 +1,12 @@
 package dev.txqueue.benchmarks.contender;
 
+
 /** What a node does with a message. */
 public enum Listener {
     /** The node only sends. */
     NONE,
     EMPTY,
-    /** Empty, in a web application that an {@link Operator} watches. TxQueue only. */
+    /** Empty, in a web application that an operator watches. TxQueue only. */
     WATCHED,
     /** The same, with a tracer. */
     TRACED,

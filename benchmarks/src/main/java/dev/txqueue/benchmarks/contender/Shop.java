@@ -60,19 +60,19 @@ public final class Shop {
         pool.close();
     }
 
-    HikariDataSource pool() {
+    public HikariDataSource pool() {
         return pool;
     }
 
-    JdbcTemplate jdbc() {
+    public JdbcTemplate jdbc() {
         return jdbc;
     }
 
-    void inTransaction(Runnable work) {
+    public void inTransaction(Runnable work) {
         transactions.executeWithoutResult(status -> work.run());
     }
 
-    void handle(Order order) {
+    public void handle(Order order) {
         tally.started(order);
         if (handlerInserts) {
             insert(order);
@@ -80,21 +80,21 @@ public final class Shop {
     }
 
     /** For a library that runs handlers in a transaction that Spring does not know of. */
-    void handle(Order order, Connection connection) throws SQLException {
+    public void handle(Order order, Connection connection) throws SQLException {
         tally.started(order);
         if (handlerInserts) {
             insert(order, connection);
         }
     }
 
-    void handleAll(List<Order> orders) {
+    public void handleAll(List<Order> orders) {
         orders.forEach(tally::started);
         if (handlerInserts) {
             jdbc.batchUpdate(INSERT, orders, orders.size(), Shop::bind);
         }
     }
 
-    void insert(Order order, Connection connection) throws SQLException {
+    public void insert(Order order, Connection connection) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(INSERT)) {
             bind(statement, order);
             statement.executeUpdate();

@@ -19,7 +19,7 @@ public final class Tally {
         return now.getEpochSecond() * 1_000_000 + now.getNano() / 1_000;
     }
 
-    void started(Order order) {
+    public void started(Order order) {
         AtomicLongArray traced = starts;
         if (order.index() < traced.length()) {
             traced.compareAndSet(order.index(), 0, now());

@@ -1,4 +1,4 @@
-/** Each library, set up as its documentation advises, behind one interface. */
+/** What every library is asked to do, and the application around it. */
 @NullMarked
 package dev.txqueue.benchmarks.contender;
 

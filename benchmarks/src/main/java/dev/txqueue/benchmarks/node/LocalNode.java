@@ -4,6 +4,13 @@ import dev.txqueue.benchmarks.contender.Contender;
 import dev.txqueue.benchmarks.contender.Order;
 import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.contender.Shop;
+import dev.txqueue.benchmarks.peer.BareJdbcContender;
+import dev.txqueue.benchmarks.peer.DbSchedulerContender;
+import dev.txqueue.benchmarks.peer.JobRunrContender;
+import dev.txqueue.benchmarks.peer.KafkaProducerContender;
+import dev.txqueue.benchmarks.peer.ModulithContender;
+import dev.txqueue.benchmarks.peer.TransactionOutboxContender;
+import dev.txqueue.benchmarks.txqueue.TxQueueContender;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -27,7 +34,15 @@ final class LocalNode implements Node {
     @Override
     public void open(Setup setup) {
         shop = new Shop(setup);
-        contender = setup.library().open(setup, shop);
+        contender = switch (setup.library()) {
+            case TXQUEUE -> new TxQueueContender(setup, shop);
+            case DB_SCHEDULER -> new DbSchedulerContender(setup, shop);
+            case JOBRUNR -> new JobRunrContender(shop);
+            case TRANSACTION_OUTBOX -> new TransactionOutboxContender(setup, shop);
+            case MODULITH -> new ModulithContender(setup, shop);
+            case JDBC -> new BareJdbcContender(setup, shop);
+            case KAFKA -> new KafkaProducerContender(setup);
+        };
     }
 
     @Override

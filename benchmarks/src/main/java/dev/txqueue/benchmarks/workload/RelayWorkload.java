@@ -3,11 +3,15 @@ package dev.txqueue.benchmarks.workload;
 import static dev.txqueue.benchmarks.result.Metric.RATE;
 import static dev.txqueue.benchmarks.workload.Target.median;
 
-import dev.txqueue.benchmarks.contender.KafkaBeans;
 import dev.txqueue.benchmarks.contender.Library;
 import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Round;
+import dev.txqueue.benchmarks.scenario.Drain;
+import dev.txqueue.benchmarks.scenario.Entrant;
+import dev.txqueue.benchmarks.scenario.Scenario;
+import dev.txqueue.benchmarks.scenario.Stage;
+import dev.txqueue.benchmarks.txqueue.KafkaBeans;
 import dev.txqueue.databases.KafkaServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -6,6 +6,8 @@ import static dev.txqueue.benchmarks.workload.Target.atLeast;
 import static dev.txqueue.benchmarks.workload.Target.median;
 
 import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.scenario.Drain;
+import dev.txqueue.benchmarks.scenario.Entrant;
 import java.util.List;
 
 /** What the dashboard, the HTTP API, health and tracing take from a drain. */

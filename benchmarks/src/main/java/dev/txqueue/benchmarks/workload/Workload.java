@@ -1,6 +1,7 @@
 package dev.txqueue.benchmarks.workload;
 
 import dev.txqueue.benchmarks.result.Metric;
+import dev.txqueue.benchmarks.scenario.Entrant;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
 import com.gruelbox.transactionoutbox.DefaultInvocationSerializer;
 import com.gruelbox.transactionoutbox.DefaultPersistor;
@@ -8,6 +8,11 @@ import com.gruelbox.transactionoutbox.Submitter;
 import com.gruelbox.transactionoutbox.ThreadLocalContextTransactionManager;
 import com.gruelbox.transactionoutbox.TransactionManager;
 import com.gruelbox.transactionoutbox.TransactionOutbox;
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Shop;
+import dev.txqueue.benchmarks.contender.Tally;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +25,7 @@ public final class TransactionOutboxContender implements Contender {
     private final ThreadLocalContextTransactionManager transactions;
     private final Handler sender;
 
-    TransactionOutboxContender(Setup setup, Shop shop) {
+    public TransactionOutboxContender(Setup setup, Shop shop) {
         this.shop = shop;
         executor = new HeldExecutor(setup.listener());
         transactions = TransactionManager.fromDataSource(shop.pool());

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Metric;
@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Counts the statements of a node that has nothing to do, once its polling has had time to back off. */
-record Idle(Duration window) implements Scenario {
+public record Idle(Duration window) implements Scenario {
 
     @Override
     public Round run(Stage stage, Duration length) throws InterruptedException {

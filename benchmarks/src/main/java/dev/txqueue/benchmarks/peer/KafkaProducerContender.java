@@ -1,7 +1,11 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.txqueue.KafkaBeans;
 import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.kafka.KafkaSettings;
 import java.nio.charset.StandardCharsets;
@@ -14,7 +18,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A producer with the relay's settings and no database. Its records are as large as the relay's, and ready-made. */
-final class KafkaProducerContender implements Contender {
+public final class KafkaProducerContender implements Contender {
 
     private static final byte[] BODY = JsonMapper.shared().writeValueAsBytes(Order.of(0));
     private static final byte[] ID = "1y2p0ij32e8e7-hmbd3k2l9c-100000".getBytes(StandardCharsets.UTF_8);
@@ -23,7 +27,7 @@ final class KafkaProducerContender implements Contender {
     private final String topic;
     private final Producer<String, byte[]> producer;
 
-    KafkaProducerContender(Setup setup) {
+    public KafkaProducerContender(Setup setup) {
         topic = requireNonNull(setup.properties().get(KafkaBeans.TOPIC));
         Map<String, Object> application =
                 KafkaBeans.settings(requireNonNull(setup.properties().get(KafkaBeans.SERVER)));

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.database.Database.Contents;
@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs business transactions flat out, each inserting a row and, except in the baseline, sending a message. */
-record Send(boolean sends) implements Scenario {
+public record Send(boolean sends) implements Scenario {
 
-    static final int THREADS = 8;
+    public static final int THREADS = 8;
 
     @Override
     public Round run(Stage stage, Duration length) {

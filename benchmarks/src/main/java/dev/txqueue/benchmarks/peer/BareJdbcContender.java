@@ -1,5 +1,9 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Shop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -8,7 +12,7 @@ import java.util.concurrent.Executors;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The limit: loops that lease a batch and ack the one before in one statement, with no fencing, retries or metrics. */
-final class BareJdbcContender implements Contender {
+public final class BareJdbcContender implements Contender {
 
     /** Each loop has a lane of its own, because these statements can deadlock when they compete for rows. */
     private static final int LOOPS = 4;
@@ -26,7 +30,7 @@ final class BareJdbcContender implements Contender {
     private final ExecutorService threads = Executors.newFixedThreadPool(LOOPS);
     private final List<CompletableFuture<Void>> loops = new ArrayList<>();
 
-    BareJdbcContender(Setup setup, Shop shop) {
+    public BareJdbcContender(Setup setup, Shop shop) {
         this.shop = shop;
         transactional = setup.listener().inserts();
     }

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.github.kagkarlsson.scheduler.SchedulerClient;
@@ -10,6 +10,11 @@ import com.github.kagkarlsson.scheduler.serializer.Serializer;
 import com.github.kagkarlsson.scheduler.task.Task;
 import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Shop;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,14 +23,14 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import tools.jackson.databind.json.JsonMapper;
 
 /** db-scheduler with its lock-and-fetch strategy, polling every 100 ms and woken by local commits. */
-final class DbSchedulerContender implements Contender {
+public final class DbSchedulerContender implements Contender {
 
     private final Shop shop;
     private final Task<Order> task;
     private final Scheduler scheduler;
     private final SchedulerClient client;
 
-    DbSchedulerContender(Setup setup, Shop shop) {
+    public DbSchedulerContender(Setup setup, Shop shop) {
         this.shop = shop;
         task = task("orders", shop);
         List<Task<?>> tasks = new ArrayList<>(List.of(task));

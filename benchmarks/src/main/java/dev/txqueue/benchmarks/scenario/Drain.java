@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Metric;
@@ -6,16 +6,16 @@ import dev.txqueue.benchmarks.result.Round;
 import java.time.Duration;
 
 /** Drains a backlog sized from the contender's last rate, so that fast and slow ones work for about as long. */
-final class Drain implements Scenario {
+public final class Drain implements Scenario {
 
     private final int orderingKeys;
     private double expectedRate = 2_000;
 
-    Drain() {
+    public Drain() {
         this(0);
     }
 
-    Drain(int orderingKeys) {
+    public Drain(int orderingKeys) {
         this.orderingKeys = orderingKeys;
     }
 

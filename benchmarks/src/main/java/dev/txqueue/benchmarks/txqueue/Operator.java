@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.txqueue;
 
 import java.net.URI;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Round;
@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Drains messages from the head of a backlog. A backlog that is deep enough is loaded once and serves every round. */
-final class BacklogDrain implements Scenario {
+public final class BacklogDrain implements Scenario {
 
     private static final Duration LIMIT = Duration.ofMinutes(1);
 
@@ -15,7 +15,7 @@ final class BacklogDrain implements Scenario {
     private final int messages;
     private @Nullable Database kept;
 
-    BacklogDrain(int depth, int messages) {
+    public BacklogDrain(int depth, int messages) {
         this.depth = depth;
         this.messages = messages;
     }

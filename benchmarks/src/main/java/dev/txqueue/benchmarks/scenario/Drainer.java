@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.contender.Tally;

@@ -1,5 +1,7 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
+import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Setup;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;

@@ -1,5 +1,9 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Shop;
 import java.util.List;
 import org.jobrunr.jobs.lambdas.JobRequest;
 import org.jobrunr.jobs.lambdas.JobRequestHandler;
@@ -21,7 +25,7 @@ public final class JobRunrContender implements Contender {
     private final JobRequestScheduler scheduler;
     private final BackgroundJobServer server;
 
-    JobRunrContender(Shop shop) {
+    public JobRunrContender(Shop shop) {
         this.shop = shop;
         Jackson3JsonMapper json = new Jackson3JsonMapper();
         storage = SqlStorageProviderFactory.using(shop.pool());

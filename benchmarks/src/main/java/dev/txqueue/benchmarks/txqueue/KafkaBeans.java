@@ -1,7 +1,9 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.txqueue;
 
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Shop;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -17,7 +19,7 @@ public final class KafkaBeans {
 
     private KafkaBeans() {}
 
-    static Map<String, Object> settings(String server) {
+    public static Map<String, Object> settings(String server) {
         return Map.of(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, server);
     }
 

@@ -1,7 +1,13 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.txqueue;
 
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueListener;
+import dev.txqueue.benchmarks.contender.BootApplication;
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Shop;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +18,7 @@ import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.transaction.annotation.Transactional;
 
 /** TxQueue as an application uses it: the starter, annotated listeners and default settings. */
-final class TxQueueContender implements Contender {
+public final class TxQueueContender implements Contender {
 
     private static final String QUEUE = "orders";
     private static final String MODULITH = "org.springframework.modulith";
@@ -23,7 +29,7 @@ final class TxQueueContender implements Contender {
     private final boolean watched;
     private @Nullable Operator operator;
 
-    TxQueueContender(Setup setup, Shop shop) {
+    public TxQueueContender(Setup setup, Shop shop) {
         this.shop = shop;
         Map<String, String> properties = new HashMap<>(setup.properties());
         if (setup.listener() == Listener.NONE) {

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.contender.Setup;
@@ -12,27 +12,27 @@ import java.util.function.Function;
 /** An entrant's JVMs and the server, as a scenario uses them. */
 public record Stage(Entrant entrant, List<Node> nodes, Server server, Function<TestDatabase, TestDatabase> route) {
 
-    Database createDatabase() {
+    public Database createDatabase() {
         return server.create(entrant.library());
     }
 
-    Node first() {
+    public Node first() {
         return nodes.get(0);
     }
 
-    void open(Node node, Database database, Listener listener) {
+    public void open(Node node, Database database, Listener listener) {
         node.open(new Setup(entrant.library(), listener, entrant.properties(), route.apply(database.address())));
     }
 
-    void openAll(Database database) {
+    public void openAll(Database database) {
         nodes.forEach(node -> open(node, database, entrant.listener()));
     }
 
-    void awaitFullPools() {
+    public void awaitFullPools() {
         nodes.forEach(Node::awaitFullPool);
     }
 
-    void closeAll() {
+    public void closeAll() {
         nodes.forEach(Node::close);
     }
 }

@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Round;
@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Drains a fixed number of messages, with or without another connection holding a snapshot open. */
-record SnapshotDrain(int messages, boolean snapshot, Duration limit) implements Scenario {
+public record SnapshotDrain(int messages, boolean snapshot, Duration limit) implements Scenario {
 
     @Override
     public Round run(Stage stage, Duration length) throws InterruptedException {

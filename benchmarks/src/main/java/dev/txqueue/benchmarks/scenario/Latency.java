@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.database.Database;
@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fixedLength the length of a long run, or null for that of an ordinary round
  */
-record Latency(int perSecond, boolean snapshot, @Nullable Duration fixedLength) implements Scenario {
+public record Latency(
+        int perSecond, boolean snapshot, @Nullable Duration fixedLength) implements Scenario {
 
     private static final int SENDERS = 4;
     /** New connections have planned nothing, so a quarter of an ordinary round goes first and does not count. */
@@ -30,7 +31,7 @@ record Latency(int perSecond, boolean snapshot, @Nullable Duration fixedLength) 
     private static final Duration START_UP = Duration.ofMillis(500);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
 
-    Latency(int perSecond) {
+    public Latency(int perSecond) {
         this(perSecond, false, null);
     }
 

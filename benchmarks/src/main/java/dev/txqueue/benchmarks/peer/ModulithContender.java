@@ -1,5 +1,10 @@
-package dev.txqueue.benchmarks.contender;
+package dev.txqueue.benchmarks.peer;
 
+import dev.txqueue.benchmarks.contender.BootApplication;
+import dev.txqueue.benchmarks.contender.Contender;
+import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Shop;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -8,13 +13,13 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.event.TransactionalEventListener;
 
 /** Spring Modulith's event publication registry on JDBC, deleting what is complete. */
-final class ModulithContender implements Contender {
+public final class ModulithContender implements Contender {
 
     private final Shop shop;
     private final HeldExecutor executor;
     private final ConfigurableApplicationContext context;
 
-    ModulithContender(Setup setup, Shop shop) {
+    public ModulithContender(Setup setup, Shop shop) {
         this.shop = shop;
         HeldExecutor held = new HeldExecutor(setup.listener());
         executor = held;

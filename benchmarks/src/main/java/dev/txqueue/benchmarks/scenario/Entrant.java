@@ -1,4 +1,4 @@
-package dev.txqueue.benchmarks.workload;
+package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.contender.Library;
 import dev.txqueue.benchmarks.contender.Listener;
@@ -21,17 +21,17 @@ public record Entrant(
         Duration addedRoundTrip,
         Scenario scenario) {
 
-    static Entrant of(Library library, Listener listener, Scenario scenario) {
+    public static Entrant of(Library library, Listener listener, Scenario scenario) {
         return new Entrant(library.id(), library.label(), library, listener, Map.of(), 1, Duration.ZERO, scenario);
     }
 
     /** Names a variant, whose label must say how it differs. */
-    Entrant as(String idSuffix, String labelSuffix) {
+    public Entrant as(String idSuffix, String labelSuffix) {
         return new Entrant(id + "-" + idSuffix, label, library, listener, properties, nodes, addedRoundTrip, scenario)
                 .noting(labelSuffix);
     }
 
-    Entrant noting(String labelSuffix) {
+    public Entrant noting(String labelSuffix) {
         return new Entrant(
                 id, label + ", " + labelSuffix, library, listener, properties, nodes, addedRoundTrip, scenario);
     }
@@ -42,11 +42,11 @@ public record Entrant(
         return new Entrant(id, label, library, listener, all, nodes, addedRoundTrip, scenario);
     }
 
-    Entrant onNodes(int count) {
+    public Entrant onNodes(int count) {
         return new Entrant(id, label, library, listener, properties, count, addedRoundTrip, scenario);
     }
 
-    Entrant behind(Duration roundTrip) {
+    public Entrant behind(Duration roundTrip) {
         return new Entrant(id, label, library, listener, properties, nodes, roundTrip, scenario);
     }
 }
