@@ -75,6 +75,13 @@ class ListenerBeansTest {
     }
 
     @Test
+    void aQueueWithARandomNameIsSubscribedOnce() {
+        assertThat(node.admin().subscriptions())
+                .filteredOn(it -> it.topic().equals("broadcast"))
+                .hasSize(1);
+    }
+
+    @Test
     void adviceOfNestedProxiesKeepsItsPlaceAroundTheTransaction() {
         node.queue("nested").send("nested");
         node.awaitDrained("nested");
@@ -281,6 +288,9 @@ class ListenerBeansTest {
         void on(String queue) {
             seen.add(queue, queue);
         }
+
+        @QueueListener(value = "node-#{T(java.util.UUID).randomUUID()}", topic = "broadcast")
+        void hear(String text) {}
 
         @QueueListener(value = "subscriber", topic = "#{@names['topic']}")
         void refuse(String payload, @Header("#{'TENANT'.toLowerCase()}") String tenant) {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +51,7 @@ public final class ListenerScanner implements BeanPostProcessor {
     private final EmbeddedValueResolver values;
     private final Map<Class<?>, Set<Method>> methodsByType = new ConcurrentHashMap<>();
     private final Map<String, Class<?>> created = new ConcurrentHashMap<>();
+    private final Map<List<String>, String> resolvedOnce = new ConcurrentHashMap<>();
     private volatile @Nullable List<ListenerMethod> all;
 
     public ListenerScanner(ConfigurableListableBeanFactory beans) {
@@ -159,11 +161,12 @@ public final class ListenerScanner implements BeanPostProcessor {
     private ListenerMethod declare(String beanName, Class<?> type, Method method) {
         QueueListener listener = AnnotatedElementUtils.findMergedAnnotation(method, QueueListener.class);
         DeadLetterListener deadLetters = AnnotatedElementUtils.findMergedAnnotation(method, DeadLetterListener.class);
+        UnaryOperator<String> resolver = text -> resolveOnce(List.of(beanName, method.getName(), text), text);
         try {
             Assert.isTrue(listener == null || deadLetters == null, "@QueueListener and @DeadLetterListener conflict");
             return listener != null
-                    ? ListenerMethod.of(beanName, type, method, listener, this::resolve)
-                    : ListenerMethod.of(beanName, type, method, requireNonNull(deadLetters), this::resolve);
+                    ? ListenerMethod.of(beanName, type, method, listener, resolver)
+                    : ListenerMethod.of(beanName, type, method, requireNonNull(deadLetters), resolver);
         } catch (IllegalArgumentException e) {
             throw new TxQueueSetupException(
                     "The listener %s cannot work: %s."
@@ -171,6 +174,16 @@ public final class ListenerScanner implements BeanPostProcessor {
                     "Correct its annotation.",
                     e);
         }
+    }
+
+    /** A subscriber is scanned twice, and a name such as {@code ${random.uuid}} must be the same both times. */
+    private String resolveOnce(List<String> place, String text) {
+        String resolved = resolvedOnce.get(place);
+        if (resolved == null) {
+            resolved = resolve(text);
+            resolvedOnce.put(place, resolved);
+        }
+        return resolved;
     }
 
     /** A properties file keeps the spaces at the end of a line. */
