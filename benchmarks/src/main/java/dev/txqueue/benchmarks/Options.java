@@ -45,6 +45,11 @@ record Options(
             new Option("idle", "20s", "1s", "how long idle statements are counted"),
             new Option("snapshot-messages", "1000000", "5000", "messages drained with a snapshot held open"),
             new Option("backlog", "10000000", "50000", "the deep backlog; the shallow one is a hundredth of it"),
+            new Option(
+                    "crowd",
+                    "1000000",
+                    "10000",
+                    "the schedules, workflows or messages that wait; other counts are shares of it"),
             new Option("live", "10m", "1s", "the live run with a snapshot held open"),
             new Option("live-baseline", "2m", "1s", "the live run without it"),
             new Option("live-rate", "1000", "200", "messages a second in the live runs"));
@@ -103,7 +108,11 @@ record Options(
     }
 
     boolean includes(Workload workload) {
-        return workloads.isEmpty() || workloads.contains(workload.name());
+        return (workloads.isEmpty() || workloads.contains(workload.name())) && runsOnDatabase(workload);
+    }
+
+    private boolean runsOnDatabase(Workload workload) {
+        return !workload.postgresOnly() || database.equals("postgresql");
     }
 
     boolean includes(Entrant entrant) {
@@ -114,7 +123,10 @@ record Options(
 
     /** Refuses a workload or contender that does not exist. */
     void check(List<Workload> known) {
-        check("workload", workloads, known.stream().map(Workload::name).toList());
+        check(
+                "workload",
+                workloads,
+                known.stream().filter(this::runsOnDatabase).map(Workload::name).toList());
         check(
                 "contender",
                 contenders,

@@ -7,6 +7,8 @@ public enum Library {
     JOBRUNR("jobrunr", "JobRunr"),
     TRANSACTION_OUTBOX("transaction-outbox", "transaction-outbox"),
     MODULITH("modulith", "Spring Modulith"),
+    QUARTZ("quartz", "Quartz"),
+    DBOS("dbos", "DBOS"),
     JDBC("jdbc", "Bare JDBC"),
     KAFKA("kafka-producer", "Plain Kafka producer");
 

@@ -1,6 +1,5 @@
 package dev.txqueue.benchmarks.contender;
 
-
 /** What a node does with a message. */
 public enum Listener {
     /** The node only sends. */
@@ -18,7 +17,22 @@ public enum Listener {
     /** It is sent on to Kafka. TxQueue only. */
     RELAY,
     /** One empty listener on each of {@link Setup#IDLE_QUEUES} queues. */
-    MANY_QUEUES;
+    MANY_QUEUES,
+    /** One empty listener on each of {@link Setup#SUBSCRIBERS} queues, all on one topic. TxQueue only, as are the rest. */
+    SUBSCRIBERS,
+    /** Empty, beside the listeners of {@link Queues}. */
+    FEATURES,
+    /** It takes 10 ms. */
+    SLOW,
+    FAIL,
+    RETRY_LATER,
+    DEAD_LETTER,
+    /** No listener: threads receive 100 at a time and ack them. */
+    RECEIVER;
+
+    public boolean acks() {
+        return this != FAIL && this != RETRY_LATER && this != DEAD_LETTER;
+    }
 
     public boolean inserts() {
         return this == INSERT || isExactlyOnce();

@@ -14,4 +14,7 @@ public record Setup(Library library, Listener listener, Map<String, String> prop
     public static final int PEER_THREADS = 20;
     public static final int BATCH_SIZE = 500;
     public static final int IDLE_QUEUES = 100;
+
+    /** The property that gives the number of subscribers. */
+    public static final String SUBSCRIBERS = "benchmarks.subscribers";
 }

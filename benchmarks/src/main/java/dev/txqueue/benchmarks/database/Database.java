@@ -1,11 +1,15 @@
 package dev.txqueue.benchmarks.database;
 
+import dev.txqueue.benchmarks.contender.Tally;
 import dev.txqueue.databases.TestDatabase;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** One library's database. The harness's own statements on it are not counted. */
 public interface Database {
 
     TestDatabase address();
+
+    JdbcClient jdbc();
 
     /** Brings statistics up to date and does the upkeep that a load leaves, so that none falls into a round. */
     void settle();
@@ -21,8 +25,8 @@ public interface Database {
 
     void drop();
 
-    /** Running totals. */
-    record Cost(long logBytes, long statements) {}
+    /** Running totals. Only PostgreSQL gives the time spent in statements. */
+    record Cost(long logBytes, long statements, double millis) {}
 
     /**
      * What one snapshot shows.

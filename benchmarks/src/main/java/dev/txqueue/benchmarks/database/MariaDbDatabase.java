@@ -36,6 +36,11 @@ final class MariaDbDatabase implements Database {
     }
 
     @Override
+    public JdbcClient jdbc() {
+        return jdbc;
+    }
+
+    @Override
     public void settle() {
         jdbc.sql("ANALYZE TABLE " + unfinished).query().listOfRows();
         checkpoint();
@@ -62,7 +67,7 @@ final class MariaDbDatabase implements Database {
                                sum(if(variable_name = 'QUESTIONS', g.variable_value - s.variable_value, 0))
                         FROM information_schema.global_status g JOIN information_schema.session_status s USING (variable_name)
                         WHERE variable_name IN ('INNODB_LSN_CURRENT', 'QUESTIONS')""")
-                .query((row, index) -> new Cost(row.getLong(1), row.getLong(2)))
+                .query((row, index) -> new Cost(row.getLong(1), row.getLong(2), 0))
                 .single();
     }
 

@@ -65,6 +65,8 @@ final class Postgres implements Server {
             case JOBRUNR -> "jobrunr_jobs WHERE state <> 'SUCCEEDED'";
             case TRANSACTION_OUTBOX -> "txno_outbox";
             case MODULITH -> "event_publication";
+            case QUARTZ -> "qrtz_fired_triggers";
+            case DBOS -> "dbos.workflow_status WHERE status <> 'SUCCESS'";
             case JDBC -> "bare_message";
             case KAFKA -> "shop_order WHERE false";
         };

@@ -40,6 +40,11 @@ final class PostgresDatabase implements Database {
     }
 
     @Override
+    public JdbcClient jdbc() {
+        return jdbc;
+    }
+
+    @Override
     public void settle() {
         // An empty table is left alone: its statistics would tell the planner that it stays empty.
         List<String> tables = jdbc.sql(
@@ -71,10 +76,11 @@ final class PostgresDatabase implements Database {
     @Override
     public Cost cost() {
         return jdbc.sql("""
-                        SELECT pg_current_wal_insert_lsn() - '0/0', coalesce(sum(calls), 0)
+                        SELECT pg_current_wal_insert_lsn() - '0/0', coalesce(sum(calls), 0),
+                               coalesce(sum(total_exec_time) FILTER (WHERE toplevel), 0)
                         FROM pg_stat_statements(false)
                         WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database())""")
-                .query((row, index) -> new Cost(row.getLong(1), row.getLong(2)))
+                .query((row, index) -> new Cost(row.getLong(1), row.getLong(2), row.getDouble(3)))
                 .single();
     }
 

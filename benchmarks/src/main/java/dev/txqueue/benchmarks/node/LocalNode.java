@@ -2,22 +2,29 @@ package dev.txqueue.benchmarks.node;
 
 import dev.txqueue.benchmarks.contender.Contender;
 import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.contender.Shop;
 import dev.txqueue.benchmarks.peer.BareJdbcContender;
 import dev.txqueue.benchmarks.peer.DbSchedulerContender;
+import dev.txqueue.benchmarks.peer.DbosContender;
 import dev.txqueue.benchmarks.peer.JobRunrContender;
 import dev.txqueue.benchmarks.peer.KafkaProducerContender;
 import dev.txqueue.benchmarks.peer.ModulithContender;
+import dev.txqueue.benchmarks.peer.QuartzContender;
 import dev.txqueue.benchmarks.peer.TransactionOutboxContender;
 import dev.txqueue.benchmarks.txqueue.TxQueueContender;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,26 +47,51 @@ final class LocalNode implements Node {
             case JOBRUNR -> new JobRunrContender(shop);
             case TRANSACTION_OUTBOX -> new TransactionOutboxContender(setup, shop);
             case MODULITH -> new ModulithContender(setup, shop);
+            case QUARTZ -> new QuartzContender(shop);
+            case DBOS -> new DbosContender(shop);
             case JDBC -> new BareJdbcContender(setup, shop);
             case KAFKA -> new KafkaProducerContender(setup);
         };
     }
 
     @Override
-    public void load(int messages, int orderingKeys) {
+    public void load(int messages, Route route) {
         AtomicInteger next = new AtomicInteger();
         inParallel(LOAD_THREADS, () -> {
             for (int from = next.getAndAdd(LOAD_CHUNK); from < messages; from = next.getAndAdd(LOAD_CHUNK)) {
                 List<Order> orders = IntStream.range(from, Math.min(from + LOAD_CHUNK, messages))
                         .mapToObj(Order::of)
                         .toList();
-                if (orderingKeys == 0) {
-                    contender().load(orders);
-                } else {
-                    contender().loadKeyed(orders, orderingKeys);
-                }
+                contender().load(orders, route);
             }
         });
+    }
+
+    @Override
+    public void send(int index, Route route) {
+        contender().send(Order.of(index), route);
+    }
+
+    @Override
+    public void schedule(String queue, Instant first) {
+        contender().schedule(queue, first);
+    }
+
+    @Override
+    public long redrive() {
+        return contender().redrive();
+    }
+
+    @Override
+    public long purge() {
+        return contender().purge();
+    }
+
+    @Override
+    public long heap() {
+        MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+        memory.gc();
+        return memory.getHeapMemoryUsage().getUsed();
     }
 
     @Override
@@ -78,24 +110,30 @@ final class LocalNode implements Node {
     }
 
     @Override
-    public Placed placeFor(Duration length, int threads, boolean send) {
+    public Placed placeFor(Duration length, int threads, Route route) {
+        return route.kind() == Route.Kind.NOTHING
+                ? flatOut(length, threads, order -> shop().place(order, () -> {}))
+                : flatOut(length, threads, order -> contender().place(order, route));
+    }
+
+    @Override
+    public Placed sendFor(Duration length, int threads, Route route) {
+        return flatOut(length, threads, order -> contender().send(order, route));
+    }
+
+    private static Placed flatOut(Duration length, int threads, Consumer<Order> work) {
         AtomicInteger next = new AtomicInteger();
         long start = System.nanoTime();
         inParallel(threads, () -> {
             while (System.nanoTime() - start < length.toNanos()) {
-                Order order = Order.of(next.getAndIncrement());
-                if (send) {
-                    contender().place(order);
-                } else {
-                    shop().place(order, () -> {});
-                }
+                work.accept(Order.of(next.getAndIncrement()));
             }
         });
         return new Placed(next.get(), (System.nanoTime() - start) / 1e9);
     }
 
     @Override
-    public long[] placePaced(int orders, int perSecond, int threads) {
+    public long[] placePaced(int orders, int perSecond, int threads, Route route) {
         // Even gaps would fall into step with a poll.
         long[] due = new Random(1)
                 .longs(orders, 0, orders * 1_000_000_000L / perSecond)
@@ -109,7 +147,7 @@ final class LocalNode implements Node {
                 while (System.nanoTime() - start < due[i]) {
                     LockSupport.parkNanos(due[i] - (System.nanoTime() - start));
                 }
-                commits[i] = contender().place(Order.of(i));
+                commits[i] = contender().place(Order.of(i), route);
             }
         });
         return commits;

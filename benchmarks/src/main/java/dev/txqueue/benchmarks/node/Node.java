@@ -1,7 +1,10 @@
 package dev.txqueue.benchmarks.node;
 
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.contender.Setup;
+import dev.txqueue.benchmarks.contender.Tally;
 import java.time.Duration;
+import java.time.Instant;
 
 /** What the harness asks of a child JVM. Times are {@link Tally#now() microseconds on the wall clock}. */
 public interface Node {
@@ -9,8 +12,21 @@ public interface Node {
     /** Starts the application for a round, with its workers stopped. */
     void open(Setup setup);
 
-    /** Sends a backlog, over this many ordering keys or, with 0, none. */
-    void load(int messages, int orderingKeys);
+    /** Sends a backlog. */
+    void load(int messages, Route route);
+
+    /** Sends the order of this index, outside any transaction. */
+    void send(int index, Route route);
+
+    /** Makes a daily schedule. */
+    void schedule(String queue, Instant first);
+
+    long redrive();
+
+    long purge();
+
+    /** The bytes of heap in use after a full collection. */
+    long heap();
 
     void awaitFullPool();
 
@@ -18,11 +34,14 @@ public interface Node {
 
     Handled handled();
 
-    /** Runs business transactions flat out, each with a send or without. */
-    Placed placeFor(Duration length, int threads, boolean send);
+    /** Runs business transactions flat out. */
+    Placed placeFor(Duration length, int threads, Route route);
+
+    /** Sends flat out, outside any transaction. */
+    Placed sendFor(Duration length, int threads, Route route);
 
     /** Runs business transactions at random moments, and returns when each one's commit began. */
-    long[] placePaced(int orders, int perSecond, int threads);
+    long[] placePaced(int orders, int perSecond, int threads, Route route);
 
     void traceStarts(int orders);
 

@@ -14,6 +14,11 @@ import java.util.Objects;
  */
 public record Round(Duration timed, Map<Metric, Double> values, List<Double> tenths) {
 
+    /** A round that measures one rate. */
+    public static Round of(Metric rate, long count, long micros) {
+        return new Round(Duration.ofNanos(micros * 1_000), Map.of(rate, count * 1e6 / micros), List.of());
+    }
+
     public double value(Metric metric) {
         return Objects.requireNonNull(values.get(metric), () -> metric + " was not measured");
     }

@@ -1,5 +1,6 @@
 package dev.txqueue.benchmarks.scenario;
 
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Round;
 import java.time.Duration;
@@ -25,7 +26,7 @@ public final class BacklogDrain implements Scenario {
         Database database = kept == null ? stage.createDatabase() : kept;
         stage.openAll(database);
         if (kept == null) {
-            stage.first().load(Drainer.backlogFor(depth), 0);
+            stage.first().load(Drainer.backlogFor(depth), Route.PLAIN);
             database.settle();
         }
         kept = database;

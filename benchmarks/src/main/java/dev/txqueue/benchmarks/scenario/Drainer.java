@@ -39,18 +39,18 @@ final class Drainer {
 
     Round drain(int messages, Duration limit) throws InterruptedException {
         stage.awaitFullPools();
-        Contents before = database.contents();
+        Contents before = contents();
         Cost costBefore = database.cost();
         stage.nodes().forEach(Node::startWorkers);
         long started = follow(messages, limit);
         Cost cost = database.cost();
-        Contents after = database.contents();
+        Contents after = contents();
         // A round that is too short for a first ack goes on until there is one.
         while (after.unfinished() == before.unfinished()) {
             failIfLate(start, "No ack reached the database");
             Thread.sleep(50);
             cost = database.cost();
-            after = database.contents();
+            after = contents();
         }
 
         long acked = before.unfinished() - after.unfinished();
@@ -91,6 +91,13 @@ final class Drainer {
             }
             Thread.sleep((long) Math.max(2, Math.min(100, left * 1e3 / 2)));
         }
+    }
+
+    /** Where no delivery is acked, a message counts once its other outcome is in the database. */
+    private Contents contents() {
+        return stage.entrant().listener().acks()
+                ? database.contents()
+                : new Contents(Tally.now(), Waits.due(database), 0);
     }
 
     private List<Handled> poll() {

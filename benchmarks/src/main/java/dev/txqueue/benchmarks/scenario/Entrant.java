@@ -2,9 +2,12 @@ package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.contender.Library;
 import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Route;
+import dev.txqueue.benchmarks.contender.Setup;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * A contender in a workload: a library, how it is set up, and what it goes through.
@@ -23,6 +26,12 @@ public record Entrant(
 
     public static Entrant of(Library library, Listener listener, Scenario scenario) {
         return new Entrant(library.id(), library.label(), library, listener, Map.of(), 1, Duration.ZERO, scenario);
+    }
+
+    /** TxQueue with this many queues on one topic, in a scenario that is given the route to them. */
+    public static Entrant subscribed(int queues, Function<Route, Scenario> scenario) {
+        return of(Library.TXQUEUE, Listener.SUBSCRIBERS, scenario.apply(Route.PLAIN.by(Route.Kind.PUBLISH, queues)))
+                .with(Map.of(Setup.SUBSCRIBERS, Integer.toString(queues)));
     }
 
     /** Names a variant, whose label must say how it differs. */

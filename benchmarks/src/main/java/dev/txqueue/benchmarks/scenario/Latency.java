@@ -1,6 +1,7 @@
 package dev.txqueue.benchmarks.scenario;
 
 import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.node.Node;
 import dev.txqueue.benchmarks.result.Metric;
@@ -21,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param fixedLength the length of a long run, or null for that of an ordinary round
  */
 public record Latency(
-        int perSecond, boolean snapshot, @Nullable Duration fixedLength) implements Scenario {
+        Route route,
+        int perSecond,
+        boolean snapshot,
+        @Nullable Duration fixedLength) implements Scenario {
 
     private static final int SENDERS = 4;
     /** New connections have planned nothing, so a quarter of an ordinary round goes first and does not count. */
@@ -29,10 +33,9 @@ public record Latency(
 
     private static final int WARM_UP_RATE = 1_000;
     private static final Duration START_UP = Duration.ofMillis(500);
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
 
-    public Latency(int perSecond) {
-        this(perSecond, false, null);
+    public Latency(Route route, int perSecond) {
+        this(route, perSecond, false, null);
     }
 
     @Override
@@ -43,36 +46,29 @@ public record Latency(
         Database database = stage.createDatabase();
         Node worker = stage.first();
         Node sender = stage.nodes().get(stage.nodes().size() - 1);
-        stage.open(worker, database, Listener.EMPTY);
+        stage.open(worker, database, stage.entrant().listener());
         if (stage.nodes().size() > 1) {
             stage.open(sender, database, Listener.NONE);
         }
         worker.traceStarts(leadIn + messages);
         worker.startWorkers();
+        if (route.kind() == Route.Kind.SIGNAL) {
+            sender.load(leadIn + messages, route.by(Route.Kind.DEDUP_KEY));
+            Waits.resting(database);
+        }
         stage.awaitFullPools();
         Thread.sleep(START_UP.toMillis());
         if (snapshot) {
             database.holdSnapshot();
         }
 
-        long[] commits = sender.placePaced(leadIn + messages, perSecond, SENDERS);
+        long[] commits = sender.placePaced(leadIn + messages, perSecond, SENDERS, route);
         long backlog = database.contents().unfinished();
-        awaitAcks(database);
+        Waits.finished(worker, database, leadIn + messages);
         long[] starts = worker.starts();
         stage.closeAll();
         database.drop();
         return summarize(commits, starts, leadIn, backlog, length);
-    }
-
-    private static void awaitAcks(Database database) throws InterruptedException {
-        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
-        while (database.contents().unfinished() > 0) {
-            if (System.nanoTime() > deadline) {
-                throw new IllegalStateException(
-                        "Messages still wait " + LONGEST_WAIT.toSeconds() + " s after the last send");
-            }
-            Thread.sleep(50);
-        }
     }
 
     private static Round summarize(long[] commits, long[] starts, int leadIn, long backlog, Duration length) {
@@ -104,6 +100,6 @@ public record Latency(
     /** A trickle would leave the code uncompiled, however long it ran. */
     @Override
     public Optional<Scenario> warmUp() {
-        return Optional.of(new Latency(WARM_UP_RATE));
+        return Optional.of(new Latency(route, WARM_UP_RATE));
     }
 }

@@ -1,5 +1,6 @@
 package dev.txqueue.benchmarks.scenario;
 
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.database.Database.Contents;
 import dev.txqueue.benchmarks.database.Database.Cost;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs business transactions flat out, each inserting a row and, except in the baseline, sending a message. */
-public record Send(boolean sends) implements Scenario {
+public record Send(Route route) implements Scenario {
 
     public static final int THREADS = 8;
 
@@ -21,20 +22,30 @@ public record Send(boolean sends) implements Scenario {
         stage.openAll(database);
         stage.awaitFullPools();
         Cost before = database.cost();
-        Placed placed = stage.first().placeFor(length, THREADS, sends);
+        Placed placed = stage.first().placeFor(length, THREADS, route);
         Cost after = database.cost();
         Contents contents = database.contents();
         stage.closeAll();
         database.drop();
-        if (contents.orders() != placed.count() || contents.unfinished() != (sends ? placed.count() : 0)) {
+        long messages = switch (route.kind()) {
+            case NOTHING -> 0;
+            case PUBLISH -> (long) placed.count() * route.spread();
+            default -> placed.count();
+        };
+        if (contents.orders() != placed.count() || contents.unfinished() != messages) {
             throw new IllegalStateException(placed.count() + " transactions committed, but left " + contents);
         }
         return new Round(
                 Duration.ofNanos((long) (placed.seconds() * 1e9)),
                 Map.of(
-                        Metric.TRANSACTIONS, placed.count() / placed.seconds(),
-                        Metric.LOG_BYTES, (double) (after.logBytes() - before.logBytes()) / placed.count(),
-                        Metric.STATEMENTS, (double) (after.statements() - before.statements()) / placed.count()),
+                        Metric.TRANSACTIONS,
+                        placed.count() / placed.seconds(),
+                        Metric.RATE,
+                        messages / placed.seconds(),
+                        Metric.LOG_BYTES,
+                        (double) (after.logBytes() - before.logBytes()) / placed.count(),
+                        Metric.STATEMENTS,
+                        (double) (after.statements() - before.statements()) / placed.count()),
                 List.of());
     }
 }

@@ -1,5 +1,6 @@
 package dev.txqueue.benchmarks.scenario;
 
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Round;
 import java.time.Duration;
@@ -12,7 +13,7 @@ public record SnapshotDrain(int messages, boolean snapshot, Duration limit) impl
     public Round run(Stage stage, Duration length) throws InterruptedException {
         Database database = stage.createDatabase();
         stage.openAll(database);
-        stage.first().load(Drainer.backlogFor(messages), 0);
+        stage.first().load(Drainer.backlogFor(messages), Route.PLAIN);
         database.settle();
         if (snapshot) {
             database.holdSnapshot();

@@ -1,36 +1,46 @@
 package dev.txqueue.benchmarks.txqueue;
 
+import dev.txqueue.Destination;
 import dev.txqueue.Outbox;
-import dev.txqueue.QueueListener;
+import dev.txqueue.QueueAdmin;
+import dev.txqueue.QueueReceiver;
 import dev.txqueue.benchmarks.contender.BootApplication;
 import dev.txqueue.benchmarks.contender.Contender;
 import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.contender.Order;
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.contender.Shop;
+import dev.txqueue.benchmarks.contender.Tally;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.transaction.annotation.Transactional;
+import org.springframework.util.Assert;
+import tools.jackson.databind.json.JsonMapper;
 
 /** TxQueue as an application uses it: the starter, annotated listeners and default settings. */
 public final class TxQueueContender implements Contender {
 
-    private static final String QUEUE = "orders";
     private static final String MODULITH = "org.springframework.modulith";
 
     private final Shop shop;
     private final ConfigurableApplicationContext context;
     private final Outbox outbox;
+    private final Listener listener;
     private final boolean watched;
+
+    /** A group may have spent its permits in an earlier round on the same database, so each round has its own. */
+    private final String groupPrefix = "group-" + Tally.now() + "-";
+
     private @Nullable Operator operator;
+    private @Nullable Receivers receivers;
 
     public TxQueueContender(Setup setup, Shop shop) {
         this.shop = shop;
+        listener = setup.listener();
         Map<String, String> properties = new HashMap<>(setup.properties());
         if (setup.listener() == Listener.NONE) {
             properties.put("txqueue.worker.enabled", "false");
@@ -41,45 +51,91 @@ public final class TxQueueContender implements Contender {
         }
         List<String> foreign =
                 setup.listener() == Listener.TRACED ? List.of(MODULITH) : List.of(MODULITH, BootApplication.TRACING);
-        context = BootApplication.start(shop, foreign, properties, beans -> register(setup.listener(), shop, beans));
+        context = BootApplication.start(shop, foreign, properties, beans -> Listeners.register(setup, shop, beans));
         outbox = context.getBean(Outbox.class);
-        if (setup.listener() != Listener.NONE) {
+        if (listener != Listener.NONE && listener != Listener.RECEIVER) {
             context.stop();
         }
     }
 
-    private static void register(Listener listener, Shop shop, GenericApplicationContext beans) {
-        switch (listener) {
-            case NONE -> {}
-            case EMPTY, WATCHED, TRACED, INSERT -> beans.registerBean(Plain.class, () -> new Plain(shop));
-            case INSERT_IN_TRANSACTION -> beans.registerBean(ExactlyOnce.class, () -> new ExactlyOnce(shop));
-            case INSERT_BATCH -> beans.registerBean(Batch.class, () -> new Batch(shop));
-            case RELAY -> KafkaBeans.register(shop, beans);
-            case MANY_QUEUES ->
-                IntStream.range(0, Setup.IDLE_QUEUES)
-                        .forEach(i -> beans.registerBean("idle" + i, OwnQueue.class, () -> new OwnQueue(shop)));
+    @Override
+    public void load(List<Order> orders, Route route) {
+        switch (route.kind()) {
+            case PLAIN -> outbox.queue(route.queue()).sendAll(orders);
+            case PUBLISH ->
+                outbox.topic(route.queue())
+                        .sendAll(orders.stream()
+                                .filter(order -> order.index() % route.spread() == 0)
+                                .toList());
+            default -> outbox.queue(route.queue()).sendAll(orders, (to, order) -> withOptions(to, order, route));
         }
     }
 
     @Override
-    public void load(List<Order> orders) {
-        outbox.queue(QUEUE).sendAll(orders);
+    public long place(Order order, Route route) {
+        if (route.kind() != Route.Kind.REQUEST) {
+            return shop.place(order, () -> send(order, route));
+        }
+        // A request cannot be part of a transaction.
+        long start = Tally.now();
+        send(order, route);
+        return start;
     }
 
     @Override
-    public void loadKeyed(List<Order> orders, int keys) {
-        shop.inTransaction(() -> orders.forEach(order ->
-                outbox.queue(QUEUE).orderingKey("key-" + order.index() % keys).send(order)));
+    public void send(Order order, Route route) {
+        switch (route.kind()) {
+            case PLAIN -> outbox.send(route.queue(), order);
+            case PUBLISH -> outbox.publish(route.queue(), order);
+            case SQL ->
+                shop.jdbc()
+                        .queryForList(
+                                "SELECT id FROM txqueue.send(?, ?, type => 'Order')",
+                                route.queue(),
+                                JsonMapper.shared().writeValueAsString(order));
+            case REQUEST ->
+                outbox.queue(route.queue())
+                        .request(order, Integer.class, Duration.ofMinutes(1))
+                        .thenRun(() -> shop.handle(order));
+            case SIGNAL ->
+                Assert.state(
+                        outbox.signal(route.queue(), key(order, route), Features.SIGNAL, order),
+                        "No workflow has the signal's key");
+            default -> withOptions(outbox.queue(route.queue()), order, route).send(order);
+        }
+    }
+
+    private Destination withOptions(Destination to, Order order, Route route) {
+        String key = key(order, route);
+        return switch (route.kind()) {
+            case ORDERING_KEY -> to.orderingKey(key);
+            case GROUP -> to.group(groupPrefix + key);
+            case DEDUP_KEY -> to.dedupKey(key);
+            case DEBOUNCE -> to.debounce(key, Duration.ofHours(1));
+            default -> throw lacks(route.toString());
+        };
+    }
+
+    private static String key(Order order, Route route) {
+        return "key-" + order.index() % route.spread();
     }
 
     @Override
-    public long place(Order order) {
-        return shop.place(order, () -> outbox.send(QUEUE, order));
+    public long redrive() {
+        return context.getBean(QueueAdmin.class).redriveAll(Route.ORDERS);
+    }
+
+    @Override
+    public long purge() {
+        return context.getBean(QueueAdmin.class).purge(Route.ORDERS);
     }
 
     @Override
     public void startWorkers() {
         context.start();
+        if (listener == Listener.RECEIVER) {
+            receivers = new Receivers(context.getBean(QueueReceiver.class), shop);
+        }
         if (watched) {
             operator = new Operator(context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
         }
@@ -88,55 +144,12 @@ public final class TxQueueContender implements Contender {
     @Override
     public void close() {
         try (context) {
+            if (receivers != null) {
+                receivers.close();
+            }
             if (operator != null) {
                 operator.close();
             }
-        }
-    }
-
-    record Plain(Shop shop) {
-
-        @QueueListener(QUEUE)
-        void handle(Order order) {
-            shop.handle(order);
-        }
-    }
-
-    record OwnQueue(Shop shop) {
-
-        @QueueListener("idle-${random.uuid}")
-        void handle(Order order) {
-            shop.handle(order);
-        }
-    }
-
-    static class ExactlyOnce {
-
-        private final Shop shop;
-
-        ExactlyOnce(Shop shop) {
-            this.shop = shop;
-        }
-
-        @QueueListener(QUEUE)
-        @Transactional
-        public void handle(Order order) {
-            shop.handle(order);
-        }
-    }
-
-    static class Batch {
-
-        private final Shop shop;
-
-        Batch(Shop shop) {
-            this.shop = shop;
-        }
-
-        @QueueListener(value = QUEUE, batchSize = Setup.BATCH_SIZE)
-        @Transactional
-        public void handle(List<Order> orders) {
-            shop.handleAll(orders);
         }
     }
 }

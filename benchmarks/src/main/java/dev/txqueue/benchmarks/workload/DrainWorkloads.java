@@ -20,6 +20,7 @@ import static dev.txqueue.benchmarks.workload.Target.median;
 
 import dev.txqueue.benchmarks.contender.Library;
 import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.scenario.BacklogDrain;
@@ -46,7 +47,8 @@ record DrainWorkloads(Sizes sizes) {
                 DRAIN_METRICS,
                 List.of(
                         draining(TXQUEUE, EMPTY),
-                        Entrant.of(TXQUEUE, EMPTY, new Drain(5_000)).as("keyed", "5,000 ordering keys"),
+                        Entrant.of(TXQUEUE, EMPTY, new Drain(Route.PLAIN.by(Route.Kind.ORDERING_KEY, 5_000), 0))
+                                .as("keyed", "5,000 ordering keys"),
                         draining(DB_SCHEDULER, EMPTY),
                         draining(JOBRUNR, EMPTY),
                         draining(TRANSACTION_OUTBOX, EMPTY),

@@ -5,6 +5,7 @@ import static dev.txqueue.benchmarks.contender.Library.MODULITH;
 import static dev.txqueue.benchmarks.contender.Library.TRANSACTION_OUTBOX;
 import static dev.txqueue.benchmarks.contender.Library.TXQUEUE;
 import static dev.txqueue.benchmarks.contender.Listener.EMPTY;
+import static dev.txqueue.benchmarks.contender.Listener.FEATURES;
 import static dev.txqueue.benchmarks.contender.Listener.MANY_QUEUES;
 import static dev.txqueue.benchmarks.result.Metric.BACKLOG;
 import static dev.txqueue.benchmarks.result.Metric.IDLE_STATEMENTS;
@@ -16,6 +17,8 @@ import static dev.txqueue.benchmarks.workload.Target.lowestPeer;
 import static dev.txqueue.benchmarks.workload.Target.median;
 
 import dev.txqueue.benchmarks.contender.Library;
+import dev.txqueue.benchmarks.contender.Queues;
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.scenario.Entrant;
@@ -56,6 +59,38 @@ record LatencyWorkloads(Sizes sizes) {
                 List.of(atMost(1.5, median("txqueue", P50), lowestPeer(P50), "p50 within 1.5 times the best peer's")));
     }
 
+    Workload signal() {
+        return new Workload(
+                        "latency-signal",
+                        "A signal's commit to the next step's start",
+                        sizes.rounds(),
+                        List.of(P50, P99),
+                        List.of(
+                                trickling(TXQUEUE).noting("a message"),
+                                trickling(Route.to(Queues.APPROVALS).by(Route.Kind.SIGNAL))
+                                        .as("signal", "a signal")),
+                        List.of(atMost(
+                                2,
+                                median("txqueue-signal", P50),
+                                median("txqueue", P50),
+                                "p50 within 2 times a message's")))
+                .onPostgresOnly();
+    }
+
+    Workload reply() {
+        return new Workload(
+                "latency-reply",
+                "A request to its reply",
+                sizes.rounds(),
+                List.of(P50, P99),
+                List.of(
+                        trickling(TXQUEUE).noting("a message"),
+                        trickling(Route.to(Queues.REPLIES).by(Route.Kind.REQUEST))
+                                .as("request", "request and reply")),
+                List.of(atMost(
+                        3, median("txqueue-request", P50), median("txqueue", P50), "p50 within 3 times a message's")));
+    }
+
     Workload idle() {
         Idle idle = new Idle(sizes.idle());
         return new Workload(
@@ -79,9 +114,9 @@ record LatencyWorkloads(Sizes sizes) {
                 1,
                 List.of(P99, P50, SEND_RATE, BACKLOG),
                 List.of(
-                        Entrant.of(TXQUEUE, EMPTY, new Latency(rate, false, sizes.liveBaseline()))
+                        Entrant.of(TXQUEUE, EMPTY, new Latency(Route.PLAIN, rate, false, sizes.liveBaseline()))
                                 .noting(sizes.liveBaseline().toSeconds() + " s"),
-                        Entrant.of(TXQUEUE, EMPTY, new Latency(rate, true, sizes.live()))
+                        Entrant.of(TXQUEUE, EMPTY, new Latency(Route.PLAIN, rate, true, sizes.live()))
                                 .as("held", sizes.live().toSeconds() + " s, snapshot held")),
                 List.of(
                         atMost(
@@ -96,7 +131,11 @@ record LatencyWorkloads(Sizes sizes) {
                                 "p99 within 2 times the run without it")));
     }
 
+    private static Entrant trickling(Route route) {
+        return Entrant.of(TXQUEUE, FEATURES, new Latency(route, TRICKLE));
+    }
+
     private static Entrant trickling(Library library) {
-        return Entrant.of(library, EMPTY, new Latency(TRICKLE));
+        return Entrant.of(library, EMPTY, new Latency(Route.PLAIN, TRICKLE));
     }
 }

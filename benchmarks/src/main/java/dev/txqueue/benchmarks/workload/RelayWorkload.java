@@ -5,6 +5,7 @@ import static dev.txqueue.benchmarks.workload.Target.median;
 
 import dev.txqueue.benchmarks.contender.Library;
 import dev.txqueue.benchmarks.contender.Listener;
+import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.result.Round;
 import dev.txqueue.benchmarks.scenario.Drain;
@@ -132,7 +133,7 @@ final class RelayWorkload {
             stage.openAll(database);
             stage.awaitFullPools();
             long start = System.nanoTime();
-            stage.first().load(messages, 0);
+            stage.first().load(messages, Route.PLAIN);
             stage.closeAll();
             Duration timed = Duration.ofNanos(System.nanoTime() - start);
             database.drop();

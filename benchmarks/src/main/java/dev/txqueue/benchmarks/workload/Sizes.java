@@ -13,6 +13,7 @@ public record Sizes(
         Duration idle,
         int snapshotMessages,
         int backlog,
+        int crowd,
         Duration live,
         Duration liveBaseline,
         int liveRate) {
@@ -21,6 +22,9 @@ public record Sizes(
         if (rounds < 1 || liveRate < 1 || snapshotMessages < 100 || backlog < 100) {
             throw new IllegalArgumentException(
                     "rounds and live-rate must be at least 1, and snapshot-messages and backlog at least 100");
+        }
+        if (crowd < 10_000) {
+            throw new IllegalArgumentException("crowd must be at least 10000");
         }
         if (Stream.of(round, idle, live, liveBaseline).anyMatch(length -> length.toMillis() < 100)) {
             throw new IllegalArgumentException("round, idle, live and live-baseline must be at least 100ms");

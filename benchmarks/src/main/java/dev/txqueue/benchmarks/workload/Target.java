@@ -21,6 +21,11 @@ public record Target(String text, Function<Result, Optional<Verdict>> check) {
         return ratio(text, ours, theirs, (a, b) -> a >= times * b);
     }
 
+    /** Compares a variant of TxQueue with the plain entrant of the same workload. */
+    static Target shareOfPlain(double share, String variant, Metric metric, String text) {
+        return atLeast(share, median("txqueue-" + variant, metric), median("txqueue", metric), text);
+    }
+
     static Target atMost(double times, Figure ours, Figure theirs, String text) {
         return ratio(text, ours, theirs, (a, b) -> a <= times * b);
     }

@@ -14,6 +14,8 @@ public final class Workloads {
         DrainWorkloads drains = new DrainWorkloads(sizes);
         SendWorkloads sends = new SendWorkloads(sizes);
         LatencyWorkloads latencies = new LatencyWorkloads(sizes);
+        CrowdWorkloads crowds = new CrowdWorkloads(sizes);
+        JobWorkloads jobs = new JobWorkloads(sizes);
         return List.of(
                 drains.drain(),
                 drains.insert(),
@@ -26,6 +28,17 @@ public final class Workloads {
                 drains.nodes(),
                 WatchedWorkload.of(sizes),
                 RelayWorkload.of(sizes),
+                jobs.callAll(),
+                jobs.workflows(),
+                jobs.loop(),
+                sends.debounce(),
+                sends.sendAll(),
+                latencies.signal(),
+                crowds.groups(),
+                new DrainPathsWorkload(sizes).workload(),
+                sends.fanOut(),
+                sends.sendPaths(),
+                latencies.reply(),
                 drains.snapshot(),
                 drains.backlog(),
                 latencies.live());
