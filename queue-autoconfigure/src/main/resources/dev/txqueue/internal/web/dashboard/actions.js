@@ -67,6 +67,9 @@ const PAUSES = [
   ['1d', '1 day'],
 ];
 
+export const askToPause = (title, body, change) =>
+  ask({ title, body: [body, field('For how long', select('duration', '', PAUSES))], verb: 'Pause' }, change);
+
 export function pauseOrResume({ name: queue, paused }, inList) {
   if (paused) {
     const resume = async () => {
@@ -75,21 +78,12 @@ export function pauseOrResume({ name: queue, paused }, inList) {
     };
     return harmless('Resume', inList, 'Resume the queue?', [named(queue), ' runs again.'], resume, 'Pause');
   }
+  const body = h('p', 'No node takes new messages from ', named(queue), '. Running deliveries finish.');
   return action('Pause', () =>
-    ask(
-      {
-        title: 'Pause the queue?',
-        body: [
-          h('p', 'No node takes new messages from ', named(queue), '. Running deliveries finish.'),
-          field('For how long', select('duration', '', PAUSES)),
-        ],
-        verb: 'Pause',
-      },
-      async ({ duration }) => {
-        await post('queues/pause', given({ queue, duration }));
-        return ['Paused ', stored(queue)];
-      },
-    ),
+    askToPause('Pause the queue?', body, async ({ duration }) => {
+      await post('queues/pause', given({ queue, duration }));
+      return ['Paused ', stored(queue)];
+    }),
   );
 }
 

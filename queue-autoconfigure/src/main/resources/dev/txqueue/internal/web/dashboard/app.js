@@ -9,10 +9,19 @@ import message from './message.js';
 import { historyPage, messages } from './messages.js';
 import overview from './overview.js';
 import queue from './queue.js';
+import search from './search.js';
 import { heading, link } from './widgets.js';
 
 const PAGES = new Map(
-  Object.entries({ '': overview, queue, messages, message, history: historyPage, 'dead-letters': deadLetters }),
+  Object.entries({
+    '': overview,
+    queue,
+    messages,
+    message,
+    history: historyPage,
+    'dead-letters': deadLetters,
+    search,
+  }),
 );
 const NO_SUCH_PAGE = {
   title: 'No such page',
@@ -88,7 +97,8 @@ function show(content) {
   page.drawn = true;
   main.replaceChildren(...content);
   main.inert = false;
-  if (page.focus) (document.getElementsByName(page.focus)[0] ?? main).focus({ preventScroll: true });
+  const wanted = main.querySelector('[autofocus]') ?? (page.focus && (document.getElementsByName(page.focus)[0] ?? main));
+  wanted?.focus({ preventScroll: true });
   scrollTo(0, page.scroll);
 }
 

@@ -5,7 +5,7 @@ import { ask } from './dialogs.js';
 import { h } from './dom.js';
 import { number, plural } from './format.js';
 import { storedLines } from './text.js';
-import { action, named } from './widgets.js';
+import { action, field, input, messageLink, named } from './widgets.js';
 
 const BATCH = 1000;
 const MAX_AT_ONCE = 1_000_000;
@@ -21,6 +21,25 @@ export const REDRIVE = {
 };
 export const DISCARD = { ...LETTERS, ...DELETED, path: 'dead-letters/discard', verb: 'Discard', past: 'Discarded' };
 export const PURGE = { ...DELETED, noun: 'message', path: 'messages/purge', verb: 'Purge', past: 'Purged' };
+export const REPLAY = {
+  noun: 'message',
+  only: { state: 'done' },
+  path: 'messages/replay',
+  verb: 'Replay',
+  past: 'Replayed',
+  fate: 'will be sent again, each as a new message',
+};
+export const MOVABLE = ['ready', 'scheduled', 'blocked', 'dead'];
+export const MOVE = {
+  noun: 'message',
+  path: 'messages/move',
+  verb: 'Move',
+  past: 'Moved',
+  fate: 'will go to another queue',
+  fields: () => field('To the queue', input('to', '', { required: true, autofocus: true, list: 'queues' })),
+  inBatches: 'Pause the old queue first, or an ordering key may run in both at once.',
+  rest: 'no longer matched, were there already or wait for a running message',
+};
 
 /** On these ids if they are given, and otherwise on what matches now. Each must still match when its turn comes. */
 export function askForMany(kind, label, filter, what, chosen) {
@@ -36,6 +55,7 @@ export function askForMany(kind, label, filter, what, chosen) {
     ids = BigInt64Array.from(found, BigInt).sort();
     if (kind.danger) ids.reverse();
     tally.replaceChildren(h('strong', plural(ids.length, kind.noun)), ` ${kind.fate}.`);
+    if (ids.length > BATCH && kind.inBatches) tally.append(` ${kind.inBatches}`);
     if (ids.length >= MAX_AT_ONCE) tally.append(' More may match: repeat this for the rest.');
     if (ids.length === 0) throw new Error('Nothing matches now');
   }
@@ -43,20 +63,23 @@ export function askForMany(kind, label, filter, what, chosen) {
   const outcome = () =>
     `${kind.past} ${changed < ids.length ? `${number(changed)} of ` : ''}${plural(ids.length, kind.noun)}`;
 
-  async function change(_, signal) {
+  async function change(values, signal) {
+    // An operation on one state alone takes none.
+    const scope = { ...filter, ...values, ...(kind.only && { state: undefined }) };
     Object.assign(bar, { hidden: false, max: ids.length, value: reached });
     while (reached < ids.length && !signal.aborted) {
       const batch = Array.from(ids.subarray(reached, reached + BATCH), String);
-      changed += (await post(kind.path, { ...filter, ids: batch })).count;
+      changed += (await post(kind.path, { ...scope, ids: batch })).count;
       bar.value = reached += batch.length;
       tally.textContent = `${outcome()} so far. Leaving this page stops it.`;
     }
     if (reached < ids.length) return `Stopped. ${outcome()}`;
-    return changed < ids.length ? `${outcome()}. The rest no longer matched` : outcome();
+    return changed < ids.length ? `${outcome()}. The rest ${kind.rest ?? 'no longer matched'}` : outcome();
   }
 
   const { verb, danger } = kind;
-  ask({ title: `${label}?`, body: [what, tally, bar], verb, danger, prepare, stoppable: true }, change);
+  const body = [what, kind.fields?.(), tally, bar];
+  ask({ title: `${label}?`, body, verb, danger, prepare, stoppable: true }, change);
 }
 
 async function list(filter, signal, tally) {
@@ -80,6 +103,19 @@ export const onLetters = (kind, label, filter, error) =>
       h('p', 'The dead letters in ', named(filter.queue), error === undefined ? '.' : ' with this error.'),
       error !== undefined && h('p.error', storedLines(error)),
     ]),
+  );
+
+export const move = ({ id, queue }) =>
+  bulkAction(MOVE, 'Move', () =>
+    askForMany(MOVE, 'Move', { queue }, h('p', `Message #${id}, from `, named(queue), '.'), [id]),
+  );
+
+export const replay = id =>
+  action('Replay', () =>
+    ask(
+      { title: `Replay message #${id}?`, body: h('p', 'It is sent again, as a new message.'), verb: 'Replay' },
+      async () => ['Replayed as message ', messageLink((await post(`messages/${id}/replay`)).id)],
+    ),
   );
 
 export const purgeQueue = queue =>

@@ -1,14 +1,14 @@
-import { get } from './api.js';
+import { get, may } from './api.js';
 import { h } from './dom.js';
 import { clock, date, duration, number, words } from './format.js';
 import { messageActions } from './messages.js';
-import { payloadCard } from './payload.js';
+import { contentCard } from './payload.js';
 import { stored, storedLines } from './text.js';
 import { badge, card, empty, heading, link, note, queueLink, relative, withheld } from './widgets.js';
 
 export default ({ id }) => {
   if (!id) return null;
-  const choices = {};
+  const choices = { payload: {}, result: {} };
   return {
     title: `Message #${id}`,
     section: 'messages',
@@ -32,7 +32,13 @@ export default ({ id }) => {
         heading([`Message #${id} `, badge(message.state)], ['In ', queueLink(message.queue)], messageActions(message)),
         h(
           'div.split',
-          h('div.stack', progress(message), payloadCard(message, choices), attempts(message)),
+          h(
+            'div.stack',
+            progress(message),
+            contentCard('Payload', message.payloadText, message.payloadBase64, choices.payload),
+            result(message, choices.result),
+            attempts(message),
+          ),
           h('div.stack', card('Details', null, details(message)), card('Headers', null, headers(message.headers))),
         ),
       ];
@@ -40,7 +46,7 @@ export default ({ id }) => {
   };
 };
 
-async function find(id) {
+export async function find(id) {
   try {
     // The id comes from the address bar and goes into a path.
     return /^\d+$/.test(id) ? await get(`messages/${id}`) : null;
@@ -48,6 +54,12 @@ async function find(id) {
     if (error.status !== 404) throw error;
     return null;
   }
+}
+
+/** Without the right to payloads, it cannot be told whether there is one. */
+function result({ state, resultText, resultBase64 }, choices) {
+  const shown = state === 'done' && (resultText !== null || resultBase64 || !may('payloads'));
+  return shown && contentCard('Result', resultText, resultBase64, choices);
 }
 
 function progress(message) {

@@ -1,8 +1,8 @@
 import { cancel, discard, redrive, runNow, send } from './actions.js';
 import { get, given, may } from './api.js';
-import { PURGE, REDRIVE, askForMany, bulkAction } from './bulk.js';
+import { MOVABLE, MOVE, PURGE, REDRIVE, REPLAY, askForMany, bulkAction, move, replay } from './bulk.js';
 import { DEPTHS } from './depth.js';
-import { refresh, toast } from './dialogs.js';
+import { toast } from './dialogs.js';
 import { h } from './dom.js';
 import { number, plural, words } from './format.js';
 import { abridged, nothing, spell, stored } from './text.js';
@@ -16,15 +16,20 @@ import {
   input,
   messageLink,
   named,
+  pager,
   queueLink,
   relative,
+  searchForm,
   select,
+  sentBetween,
   table,
   valuesOf,
 } from './widgets.js';
 
 const PAGE = 50;
 const MAX_REQUESTS = 20;
+/** Searching payloads is too dear to repeat often. */
+export const TEXT_SEARCH_INTERVAL = 60_000;
 const FILTERS = {
   queue: 'queue',
   state: 'state',
@@ -33,6 +38,9 @@ const FILTERS = {
   headerName: 'header',
   headerValue: 'header value',
   errorGroup: 'error group',
+  contains: 'the text',
+  sentFrom: 'sent from',
+  sentUntil: 'sent before',
 };
 
 export const messages = values =>
@@ -60,15 +68,13 @@ function list(page, values, { title, subtitle, none }) {
   return {
     title,
     section: page,
-    interval: 5000,
+    interval: filter.contains ? TEXT_SEARCH_INTERVAL : 5000,
     async draw() {
       const { queues } = await get('queues');
       const { rows, next, failure } = await search(filter, values.cursor);
-      const nothingFound = next
-        ? empty('Nothing so far', 'The search stopped early, to spare the database.')
-        : empty(...none);
+      const nothingFound = next ? stoppedEarly() : empty(...none);
       return [
-        heading(title, subtitle, rows.length > 0 && purgeMatching(filter), page === 'messages' && send(filter.queue)),
+        heading(title, subtitle, rows.length > 0 && onMatching(filter), page === 'messages' && send(filter.queue)),
         filterForm(page, filter, queues),
         h(
           'section.results.card',
@@ -83,15 +89,7 @@ function list(page, values, { title, subtitle, none }) {
               'footer',
               h('span', `${plural(rows.length, 'message')} on this page`),
               onSelected(rows),
-              actions(
-                values.cursor && h('a.button', { href: address(page, filter) }, 'First page'),
-                next &&
-                  h(
-                    'a.button',
-                    { href: address(page, { ...filter, cursor: next }) },
-                    rows.length < PAGE ? 'Search further' : 'Next page',
-                  ),
-              ),
+              pager(page, filter, values.cursor, next, rows.length < PAGE ? 'Search further' : 'Next page'),
             ),
         ),
       ];
@@ -99,13 +97,15 @@ function list(page, values, { title, subtitle, none }) {
   };
 }
 
+export const stoppedEarly = () => empty('Nothing so far', 'The search stopped early, to spare the database.');
+
 /** Each request reads a bounded part of the table, so a filter that matches little takes several. */
-async function search(filter, cursor) {
+export async function search(filter, cursor, size = PAGE) {
   const rows = [];
   let next = cursor;
   try {
-    for (let requests = 0; requests === 0 || (next && rows.length < PAGE && requests < MAX_REQUESTS); requests++) {
-      const page = await get('messages', { ...filter, cursor: next, limit: PAGE - rows.length });
+    for (let requests = 0; requests === 0 || (next && rows.length < size && requests < MAX_REQUESTS); requests++) {
+      const page = await get('messages', { ...filter, cursor: next, limit: size - rows.length });
       rows.push(...page.messages);
       next = page.next;
     }
@@ -116,53 +116,60 @@ async function search(filter, cursor) {
   return { rows, next };
 }
 
-function purgeMatching(filter) {
+function onMatching(filter) {
+  if (!filter.queue && !filter.headerName) return null;
   const terms = Object.entries(filter).map(([name, value], index) => [index > 0 && ', ', FILTERS[name], ' ', named(value)]);
-  const scope = filter.state ? '.' : ', running messages, dead letters and history included.';
-  function onclick() {
-    const form = document.querySelector('form.filters');
-    const typed = valuesOf(form);
-    if ([...form.elements].some(({ name }) => name && (typed[name] ?? '') !== (filter[name] ?? ''))) {
-      toast('The filter had been changed, so nothing was purged. Check the list first');
-      form.requestSubmit();
-    } else {
-      const what = h('p', 'Everything with ', terms, ', on every page', scope);
-      askForMany(PURGE, 'Purge matching', { state: [...DEPTHS, 'done'].join(), ...filter }, what);
-    }
-  }
-  return Boolean(filter.queue || filter.headerName) && bulkAction(PURGE, 'Purge matching', onclick);
+  const states = filter.state?.split(',') ?? [...DEPTHS, 'done'];
+  const button = (kind, among, scope) =>
+    among.length > 0 &&
+    bulkAction(kind, `${kind.verb} matching`, () => {
+      const form = document.querySelector('form.filters');
+      const typed = valuesOf(form);
+      if ([...form.elements].some(({ name }) => name && (typed[name] ?? '') !== (filter[name] ?? ''))) {
+        toast('The filter had been changed, so nothing was done. Check the list first');
+        form.requestSubmit();
+      } else {
+        const what = h('p', 'Everything with ', terms, ', on every page', !filter.state && scope, '.');
+        askForMany(kind, `${kind.verb} matching`, { ...filter, state: among.join() }, what);
+      }
+    });
+  return [
+    filter.state === 'done' && button(REPLAY, states),
+    button(MOVE, states.filter(state => MOVABLE.includes(state)), ', that waits or is a dead letter'),
+    button(PURGE, states, ', running messages, dead letters and history included'),
+  ];
 }
 
 /** The boxes themselves hold the selection: a refresh keeps each row's, and drops those of the rows that have gone. */
 const boxes = () => [...document.querySelectorAll('tbody .select input')];
 
 function onSelected(rows) {
-  const button = (kind, label, filterOf) =>
-    bulkAction(kind, label, () => {
+  function button(kind, states) {
+    const fitting = rows.filter(({ state }) => states.includes(state));
+    const label = `${kind.verb} selected`;
+    function onclick() {
       const ticked = boxes().flatMap(box => (box.checked ? box.value : []));
-      const chosen = rows.filter(({ id, state }) => ticked.includes(id) && (kind === PURGE || state === 'dead'));
+      const chosen = fitting.filter(({ id }) => ticked.includes(id));
       const ids = chosen.map(({ id }) => id);
-      askForMany(kind, label, filterOf(chosen), h('p.faint', ids.map(id => `#${id}`).join(', ')), ids);
-    });
+      const filter = { state: chosen.map(({ state }) => state).join() };
+      askForMany(kind, label, filter, h('p.faint', ids.map(id => `#${id}`).join(', ')), ids);
+    }
+    return fitting.length > 0 && bulkAction(kind, label, onclick);
+  }
   return h(
     'div.selected.actions',
-    rows.some(({ state }) => state === 'dead') && button(REDRIVE, 'Redrive selected', () => ({})),
-    button(PURGE, 'Purge selected', chosen => ({ state: chosen.map(({ state }) => state).join() })),
+    button(REDRIVE, ['dead']),
+    button(REPLAY, ['done']),
+    button(MOVE, MOVABLE),
+    button(PURGE, [...DEPTHS, 'done']),
   );
 }
 
 function filterForm(page, filter, queues) {
-  function onsubmit(event) {
-    event.preventDefault();
-    const target = address(page, valuesOf(event.target));
-    if (target === location.hash) refresh();
-    else location.hash = target;
-  }
   // The address may name several states.
   const states = [...new Set([...DEPTHS, 'done', filter.state ?? 'done'])].map(state => [state, words(state)]);
-  return h(
-    'form.filters',
-    { onsubmit, role: 'search' },
+  return searchForm(
+    page,
     field('Queue', input('queue', filter.queue, { list: 'queues', placeholder: 'Any' })),
     h(
       'datalist',
@@ -174,6 +181,8 @@ function filterForm(page, filter, queues) {
     field('Key, group or dedup key', input('key', filter.key, { placeholder: 'Any' })),
     may('payloads') && field('Header', input('headerName', filter.headerName, { placeholder: 'Name' })),
     may('payloads') && field('Header value', input('headerValue', filter.headerValue, { placeholder: 'Value' })),
+    may('payloads') && field('Text in payload or error', input('contains', filter.contains, { placeholder: 'Any' })),
+    sentBetween(filter),
     filter.errorGroup &&
       h('label.check', input('errorGroup', filter.errorGroup, { type: 'checkbox', checked: true }), 'One error only'),
     actions(
@@ -184,9 +193,12 @@ function filterForm(page, filter, queues) {
   );
 }
 
-export function messageActions({ id, state }, inList) {
-  if (state === 'dead') return [redrive(id, inList), discard(id)];
-  return state !== 'done' && [state === 'scheduled' && runNow(id, inList), cancel(id)];
+export function messageActions(message, inList) {
+  const { id, state } = message;
+  if (state === 'done') return replay(id);
+  const elsewhere = !inList && MOVABLE.includes(state) && move(message);
+  if (state === 'dead') return [redrive(id, inList), elsewhere, discard(id)];
+  return [state === 'scheduled' && runNow(id, inList), elsewhere, cancel(id)];
 }
 
 /** All three, since a search matches any of them. */
@@ -215,7 +227,6 @@ export function messageTable(rows, { withQueue, selectable } = {}) {
     ['Failures', ({ attempts }) => (attempts > 0 ? number(attempts) : nothing()), 'number'],
     ['Sent', ({ enqueuedAt }) => relative(enqueuedAt)],
     ['Due or ended', ({ endedAt, dueAt }) => relative(endedAt ?? dueAt)],
-    may('act') &&
-      rows.some(({ state }) => state !== 'done') && ['Actions', row => actions(messageActions(row, true)), 'buttons'],
+    may('act') && ['Actions', row => actions(messageActions(row, true)), 'buttons'],
   ]);
 }

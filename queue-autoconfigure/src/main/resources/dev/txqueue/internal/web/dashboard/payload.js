@@ -9,9 +9,9 @@ const MAX_LAID_OUT = 50_000;
 const TOKENS = /"(?:[^"\\]|\\.)*"|[{[]\s*[}\]]|[{}[\],:]|[^\s{}[\],:"]+/g;
 
 /** The choices are the reader's, and last as long as the page. */
-export function payloadCard({ payloadText, payloadBase64 }, choices) {
-  const text = payloadBase64 ? hex(atob(payloadBase64)) : payloadText;
-  if (text === null) return card('Payload', null, note(withheld()));
+export function contentCard(title, asText, base64, choices) {
+  const text = base64 ? hex(atob(base64)) : asText;
+  if (text === null) return card(title, null, note(withheld()));
   const toggle = (name, label) =>
     h(
       'button',
@@ -25,12 +25,12 @@ export function payloadCard({ payloadText, payloadBase64 }, choices) {
       label,
     );
   const long = text.length > MAX_LAID_OUT;
-  const json = !long && !payloadBase64 && text === text.trim() && isJson(text);
+  const json = !long && !base64 && text === text.trim() && isJson(text);
   const cut = long && !choices.whole;
   return card(
-    'Payload',
+    title,
     actions(json && toggle('raw', 'As stored'), long && toggle('whole', 'Show all')),
-    payloadBase64 && note(`This is not UTF-8 text. Its ${plural((text.length + 1) / 3, 'byte')} in hex:`),
+    base64 && note(`This is not UTF-8 text. Its ${plural((text.length + 1) / 3, 'byte')} in hex:`),
     h(
       'pre.payload',
       { tabindex: 0 },

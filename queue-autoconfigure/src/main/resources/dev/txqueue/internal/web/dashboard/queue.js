@@ -4,14 +4,22 @@ import { purgeQueue } from './bulk.js';
 import { charts, windowOf } from './charts.js';
 import { DEPTHS, counted, findings, status, tiles } from './depth.js';
 import { plural } from './format.js';
+import { groupsCard, limitedGroups } from './groups.js';
 import { messageTable } from './messages.js';
 import { spell, stored } from './text.js';
+import { whyWaiting } from './waiting.js';
 import { card, empty, heading, link } from './widgets.js';
 
 const UNUSED = { nodes: 0, cappedStates: [], ...Object.fromEntries(DEPTHS.map(state => [state, 0])) };
 
 export default values =>
-  values.name && { title: spell(values.name), section: 'overview', interval: 3000, draw: () => draw(values) };
+  values.name && {
+    title: spell(values.name),
+    section: 'overview',
+    interval: 3000,
+    keepsScroll: Boolean(values.cursor),
+    draw: () => draw(values),
+  };
 
 async function draw(values) {
   const { name } = values;
@@ -19,6 +27,8 @@ async function draw(values) {
   const queue = (await get('queues')).queues.find(each => each.name === name) ?? { ...UNUSED, name };
   const throughput = await get('throughput', { queue: name, window: windowOf(values) });
   const { messages } = await get('messages', { queue: name, limit: 10 });
+  const groups = await limitedGroups(name, values.cursor);
+  const held = queue.dead > 0 ? (await get('dead-letters/held-keys', { queue: name, limit: 1 })).keys : [];
   return [
     heading(
       [stored(name), ' ', status(queue)],
@@ -29,11 +39,13 @@ async function draw(values) {
     ),
     findings(found),
     tiles([queue], name),
+    whyWaiting(queue, groups.rows, held),
     charts(throughput, 'queue', values),
     card(
       'Messages',
       link('messages', { queue: name }, 'Browse all'),
       messages.length > 0 ? messageTable(messages) : empty('No messages', 'This queue is empty.'),
     ),
+    groupsCard(groups, values),
   ];
 }

@@ -90,10 +90,42 @@ export const input = (name, value, more) =>
     ...more,
   });
 
+/** It shows an instant in the browser's time zone. */
+function timeInput(name, instant) {
+  const time = new Date(instant);
+  const local = new Date(time - time.getTimezoneOffset() * 60_000).toJSON();
+  return h('input', { name, type: 'datetime-local', step: 1, value: local?.slice(0, 19) });
+}
+
+export const sentBetween = ({ sentFrom, sentUntil }) => [
+  field('Sent from', timeInput('sentFrom', sentFrom)),
+  field('Sent before', timeInput('sentUntil', sentUntil)),
+];
+
+const READERS = { text: unspell, 'datetime-local': local => local && new Date(local).toJSON() };
+
 /** The values of a form's fields, with what {@link input} spelt out read back. A textarea's stays as it was typed. */
 export const valuesOf = form =>
   Object.fromEntries(
-    [...new FormData(form)].map(([name, value]) => [name, form.elements[name].type === 'text' ? unspell(value) : value]),
+    [...new FormData(form)].map(([name, value]) => [name, (READERS[form.elements[name].type] ?? String)(value)]),
+  );
+
+/** A form whose values become the page's address. */
+export function searchForm(page, ...content) {
+  function onsubmit(event) {
+    event.preventDefault();
+    const target = address(page, valuesOf(event.target));
+    if (target === location.hash) dispatchEvent(new Event('refresh'));
+    else location.hash = target;
+  }
+  return h('form.filters', { onsubmit, role: 'search' }, content);
+}
+
+/** Links to the first page and the next, for a list that is read with a cursor. */
+export const pager = (page, values, cursor, next, onward = 'Next page') =>
+  actions(
+    cursor && h('a.button', { href: address(page, { ...values, cursor: null }) }, 'First page'),
+    next && h('a.button', { href: address(page, { ...values, cursor: next }) }, onward),
   );
 
 /** Each option is [value, label]. */
