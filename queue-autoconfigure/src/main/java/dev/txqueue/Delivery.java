@@ -28,6 +28,10 @@ public interface Delivery {
 
     Instant enqueuedAt();
 
+    /** The time of the tick, or null if no schedule sent this message. A catch-up run has that of the first one missed. */
+    @Nullable
+    Instant scheduledAt();
+
     /** One plus the message's failures so far. */
     int attempt();
 

@@ -58,6 +58,17 @@ public interface Destination {
     <T> List<SendResult> sendAll(List<T> payloads, BiFunction<Destination, ? super T, Destination> options);
 
     /**
+     * Sends the payload at each tick of the recurrence, with this destination's options and headers. It creates or replaces
+     * the destination's schedule of that name, in the caller's transaction. The same recurrence keeps its next run, and
+     * another counts from now. A tick is left out while the last run has not ended.
+     *
+     * <p>It conflicts with {@link #dedupKey}, {@link #debounce}, {@link #delay} and {@link #at}.
+     *
+     * @see Outbox#unschedule
+     */
+    void schedule(String name, Recurrence recurrence, Object payload);
+
+    /**
      * Sends to a queue and waits for what its listener returns. The future fails with a
      * {@link java.util.concurrent.TimeoutException} after the timeout, which is also the message's ttl, and with a
      * {@link RequestFailedException} if the message is cancelled or becomes a dead letter.

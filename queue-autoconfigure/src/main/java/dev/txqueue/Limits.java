@@ -9,7 +9,7 @@ public final class Limits {
     /** Characters in the name of a queue, topic, type, codec or header. */
     public static final int NAME_LENGTH = 128;
 
-    /** Characters in an ordering key, group or dedup key. */
+    /** Characters in an ordering key, group, dedup key or schedule's name. */
     public static final int KEY_LENGTH = 512;
 
     /** UTF-8 bytes in all of a message's header names and values together. */
@@ -24,7 +24,15 @@ public final class Limits {
 
     /** Checks the name of a queue or topic that an application uses. */
     public static String destination(String what, @Nullable String value) {
-        String name = name(what, value);
+        return unreserved(what, name(what, value));
+    }
+
+    /** Checks the name of a schedule that an application makes. */
+    public static String scheduleName(@Nullable String value) {
+        return unreserved("The schedule's name", key("The schedule's name", value));
+    }
+
+    private static String unreserved(String what, String name) {
         if (name.startsWith(RESERVED_PREFIX)) {
             throw refused(what, "must not start with '" + RESERVED_PREFIX + "', which is reserved");
         }

@@ -35,4 +35,12 @@ public interface Outbox {
      * @return false if the queue has no message with the key
      */
     boolean signal(String queue, String dedupKey, String name, Object payload);
+
+    /**
+     * Removes a queue's or topic's {@linkplain Destination#schedule schedule}, in the caller's transaction. A tick that has
+     * been sent still runs.
+     *
+     * @return whether there was such a schedule
+     */
+    boolean unschedule(String destination, String name);
 }

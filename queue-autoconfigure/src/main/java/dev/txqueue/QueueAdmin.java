@@ -104,13 +104,37 @@ public interface QueueAdmin {
     /** Removes a subscription. A node that declares it creates it again when it starts. */
     boolean unsubscribe(String topic, String queue);
 
+    /** All schedules. Where there may be many, page through them instead. */
     List<ScheduleSummary> schedules();
 
     /**
-     * Sends a run of the queue's cron schedule now, and leaves its next run as it is. The result is a duplicate if the
-     * last run has not ended, and empty if there is no such schedule.
+     * A page of schedules, by queue and name, or by name first if there is a prefix.
+     *
+     * @param queue a queue or topic, or null for all
+     * @param namePrefix what their names start with, or null
+     * @param cursor the last page's {@link SchedulePage#next}, or null for the first
      */
-    Optional<SendResult> runSchedule(String queue);
+    SchedulePage schedules(@Nullable String queue, @Nullable String namePrefix, @Nullable String cursor, int limit);
+
+    /** The same as {@link #runSchedule(String, String)}, for the schedule that the queue's listener declares. */
+    default Optional<SendResult> runSchedule(String queue) {
+        return runSchedule(queue, ScheduleSummary.OF_LISTENER);
+    }
+
+    /**
+     * Sends a run of a schedule now, even if it is paused. Its next run stays, unless a fixed delay puts it later. The
+     * result is a duplicate if the last run has not ended, and empty if there is no such schedule.
+     */
+    Optional<SendResult> runSchedule(String queue, String name);
+
+    /** Stops a schedule's ticks, even if it is declared again. Returns false if there is no such schedule. */
+    boolean pauseSchedule(String queue, String name);
+
+    /** Lets a paused schedule go on, with no catch-up run. Returns false if there is no such schedule. */
+    boolean resumeSchedule(String queue, String name);
+
+    /** Returns false if there is no such schedule. A node whose listener declares it creates it again when it starts. */
+    boolean removeSchedule(String queue, String name);
 
     /** The nodes that have sent a heartbeat lately, by name. */
     List<NodeSummary> nodes();

@@ -34,11 +34,17 @@ public @interface QueueListener {
      */
     int batchSize() default 0;
 
-    /** A six-field cron expression that runs the method once per tick across the cluster, or {@code -} for never. */
+    /** A cron expression of five or six fields that runs the method once per tick across the cluster, or {@code -} for never. */
     String cron() default "";
 
     /** The time zone of {@link #cron}. The default is UTC, on which all nodes agree. */
     String zone() default "";
+
+    /** Instead of {@link #cron}, the time from tick to tick, such as {@code 30s} or {@code PT30S}, or {@code -} for never. */
+    String fixedRate() default "";
+
+    /** The same as {@link #fixedRate}, but from the end of one run to the start of the next. */
+    String fixedDelay() default "";
 
     /** Exceptions that no retry can cure, which make a dead letter at once. Subclasses and causes match. */
     Class<? extends Throwable>[] noRetryFor() default {};

@@ -58,6 +58,7 @@ import org.springframework.util.function.SingletonSupplier;
     ListenerConfiguration.class,
     EventConfiguration.class,
     WorkerConfiguration.class,
+    ScheduleConfiguration.class,
     BrokerConfiguration.class,
     ObservationConfiguration.class,
     ActuatorConfiguration.class,
@@ -123,7 +124,7 @@ public final class TxQueueAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueueAdmin txQueueAdmin(Store store, DepthSampler sampler) {
+    QueueAdmin txQueueAdmin(Store store, Ticker ticker, DepthSampler sampler) {
         Sessions sessions = store.side().within(DatabaseQueueAdmin.DEADLINE);
         Replays replays = new Replays(store.sender());
         Moves moves = new Moves(store.transitions(), store.deadLetters(), store.unblocker());
@@ -146,11 +147,7 @@ public final class TxQueueAutoConfiguration {
                         moves,
                         store.unblocker()),
                 new Pauses(sessions, store.throttle(), store.groupLimits()),
-                new ScheduleAdmin(
-                        sessions,
-                        store.schedules(),
-                        store.heartbeats(),
-                        (session, queue) -> Ticker.tickNow(store, session, queue)));
+                new ScheduleAdmin(sessions, ticker, store.heartbeats()));
     }
 
     /** An interceptor may itself depend on the outbox. */

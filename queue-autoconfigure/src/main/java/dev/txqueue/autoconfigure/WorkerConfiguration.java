@@ -5,9 +5,7 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.delivery.TransactionSlots;
-import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.loop.HandlerThreads;
-import dev.txqueue.internal.schedule.CronScheduler;
 import dev.txqueue.internal.worker.WorkerSettings;
 import dev.txqueue.internal.worker.Workers;
 import java.util.HashSet;
@@ -63,11 +61,6 @@ class WorkerConfiguration {
     SmartLifecycle txQueueDrainBarrier(ConfigurableListableBeanFactory beans) {
         // Looked up, not injected: Spring would stop a dependent bean first, whatever its phase.
         return new DrainBarrier(beans.getBean(Workers.class));
-    }
-
-    @Bean
-    CronScheduler txQueueCronScheduler(Store store, Listeners listeners) {
-        return new CronScheduler(store, listeners::schedules);
     }
 
     private static List<Endpoint> endpoints(ObjectProvider<Endpoint.Source> sources) {

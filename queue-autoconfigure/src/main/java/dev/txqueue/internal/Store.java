@@ -28,7 +28,7 @@ import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.internal.store.lease.Unblocker;
-import dev.txqueue.internal.store.schedule.Schedules;
+import dev.txqueue.internal.store.schedule.ScheduleNotes;
 import dev.txqueue.internal.store.workflow.Appending;
 import dev.txqueue.internal.store.workflow.Calls;
 import dev.txqueue.internal.store.workflow.Resumer;
@@ -62,7 +62,7 @@ public record Store(
         Appending appending,
         Signals signals,
         Subscriptions subscriptions,
-        Schedules schedules,
+
         Retention retention,
         Inspection inspection,
         Purges purges,
@@ -92,6 +92,7 @@ public record Store(
         Journal journal = new Journal();
         Transitions transitions = new Transitions(journal);
         transitions.addListener(new Replies());
+        transitions.addListener(ScheduleNotes::ended);
         Cancellations cancellations = new Cancellations(sending, transitions, counter);
         Calls calls = new Calls(cancellations, hasFixedSnapshot);
         transitions.addListener(calls);
@@ -125,7 +126,6 @@ public record Store(
                 dialect.appending(),
                 new Signals(sending, side, hasFixedSnapshot),
                 subscriptions,
-                new Schedules(),
                 new Retention(journal),
                 new Inspection(journal, dialect.inspectsManyQueues()),
                 new Purges(cancellations, deadLetters, transitions, journal),

@@ -39,11 +39,9 @@ class CronTest {
         int hour = (Instant.now().atZone(ZoneId.of("UTC")).getHour() + 12) % 24;
         String cron = "0 * " + hour + " * * *";
         Node before = start(cluster, cron);
-        await().until(() -> cluster.rows("schedule") == 1);
+        await().until(() -> cluster.rows("schedule_state") == 1);
         before.close();
-        cluster.update(
-                "UPDATE ${t}schedule SET next_at = next_at - ?",
-                Duration.ofDays(3).toMillis() * 1000);
+        ScheduleTest.pass(cluster, Duration.ofDays(3));
 
         start(cluster, cron);
         start(cluster, cron);
@@ -53,7 +51,7 @@ class CronTest {
     @Test
     void aChangedExpressionAppliesWhileOldNodesStillRun(Cluster cluster) {
         Node old = start(cluster, YEARLY);
-        await().until(() -> cluster.rows("schedule") == 1);
+        await().until(() -> cluster.rows("schedule_state") == 1);
 
         Node often = start(cluster, EVERY_SECOND);
         cluster.seen().await("q", 1);

@@ -11,6 +11,7 @@ import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueListener;
 import dev.txqueue.QueueSummary;
+import dev.txqueue.Recurrence;
 import dev.txqueue.ScheduleSummary;
 import dev.txqueue.SendResult;
 import dev.txqueue.Throughput;
@@ -145,7 +146,18 @@ class OverviewTest {
 
         await().untilAsserted(() -> assertThat(admin.schedules())
                 .containsExactly(new ScheduleSummary(
-                        "nightly", "0 0 0 29 2 *", "Europe/Berlin", before.nextRunAt(), false, run.id())));
+                        "nightly",
+                        ScheduleSummary.OF_LISTENER,
+                        false,
+                        Recurrence.Kind.CRON,
+                        "0 0 0 29 2 *",
+                        "Europe/Berlin",
+                        null,
+                        null,
+                        before.nextRunAt(),
+                        false,
+                        false,
+                        run.id())));
     }
 
     @Test

@@ -10,9 +10,12 @@ import brave.handler.SpanHandler;
 import brave.propagation.TraceContext;
 import dev.txqueue.Delivery;
 import dev.txqueue.Destination;
+import dev.txqueue.Lease;
 import dev.txqueue.Limits;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueListener;
+import dev.txqueue.QueueReceiver;
+import dev.txqueue.Recurrence;
 import dev.txqueue.Workflow;
 import dev.txqueue.WorkflowRecord;
 import dev.txqueue.conformance.fixture.Application;
@@ -38,7 +41,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -194,6 +199,25 @@ class ActuatorTest {
                 .extracting(meter -> meter.getId().getName())
                 .contains("http.server.requests")
                 .doesNotContain("txqueue.send");
+    }
+
+    @Test
+    void aTickDoesNotCarryTheTraceInWhichItsScheduleWasMade() {
+        Observation.createNotStarted("request", web.bean(ObservationRegistry.class))
+                .observe(() -> {
+                    web.queue("sent").send("traced");
+                    web.queue("ticked").schedule("s", Recurrence.fixedRate(Duration.ofDays(1)), "tick");
+                });
+        QueueReceiver receiver = web.bean(QueueReceiver.class);
+        Function<String, Map<String, String>> headers = queue -> {
+            Lease lease = await().until(() -> receiver.receive(queue, 1, Duration.ofMinutes(1)), it -> !it.isEmpty())
+                    .get(0);
+            lease.ack();
+            return lease.headers();
+        };
+
+        assertThat(headers.apply("sent")).containsKey("traceparent");
+        assertThat(headers.apply("ticked")).isEmpty();
     }
 
     @Test

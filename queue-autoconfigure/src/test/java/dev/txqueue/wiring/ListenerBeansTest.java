@@ -107,7 +107,13 @@ class ListenerBeansTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"PerRequest, scope", "Frozen, frozen", "WrongExpression, nobody"})
+    @CsvSource({
+        "PerRequest, scope",
+        "Frozen, frozen",
+        "WrongExpression, nobody",
+        "BareRate, unit",
+        "TwoTimings, conflict"
+    })
     void whatCannotListenStopsStartUp(String name, String problem) throws Exception {
         Class<?> bean = Class.forName(getClass().getName() + "$" + name);
         try (Cluster cluster = Variant.H2.cluster()) {
@@ -115,6 +121,16 @@ class ListenerBeansTest {
                     .isInstanceOf(TxQueueSetupException.class)
                     .hasMessageContainingAll(name + ".accept", problem);
         }
+    }
+
+    static class BareRate {
+        @QueueListener(value = "q", fixedRate = "30")
+        void accept() {}
+    }
+
+    static class TwoTimings {
+        @QueueListener(value = "q", cron = "@daily", fixedDelay = "30s")
+        void accept() {}
     }
 
     private static ProxyFactory proxy(Object target, Seen seen, String label) {

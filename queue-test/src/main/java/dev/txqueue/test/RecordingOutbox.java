@@ -6,6 +6,7 @@ import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.Limits;
 import dev.txqueue.Outbox;
 import dev.txqueue.PayloadCodec;
+import dev.txqueue.Recurrence;
 import dev.txqueue.RequestFailedException;
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.jdbc.Micros;
@@ -18,6 +19,7 @@ import dev.txqueue.internal.send.Draft;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +45,8 @@ public final class RecordingOutbox implements Outbox, SentMessages {
     private final List<SentMessage> sent = new ArrayList<>();
     private final Map<String, Function<SentMessage, ?>> answers = new ConcurrentHashMap<>();
     private final List<SentSignal> signals = new ArrayList<>();
+
+    private final Map<List<String>, RecordedSchedule> schedules = new LinkedHashMap<>();
     private long lastId;
 
     /** Writes JSON with the Jackson modules on the class path. */
@@ -89,6 +93,18 @@ public final class RecordingOutbox implements Outbox, SentMessages {
     /** The signals that found their workflow, in sending order. */
     public synchronized List<SentSignal> signals() {
         return List.copyOf(signals);
+    }
+
+    @Override
+    public synchronized boolean unschedule(String destination, String name) {
+        return schedules.remove(
+                        List.of(Limits.destination("The destination's name", destination), Limits.scheduleName(name)))
+                != null;
+    }
+
+    /** The schedules that have been made and not removed. They never tick. */
+    public synchronized List<RecordedSchedule> schedules() {
+        return List.copyOf(schedules.values());
     }
 
     /**
@@ -162,6 +178,13 @@ public final class RecordingOutbox implements Outbox, SentMessages {
             List<SentMessage> messages =
                     drafts.get().map(RecordingOutbox.this::encode).toList();
             return messages.stream().map(RecordingOutbox.this::keep).toList();
+        }
+
+        @Override
+        public void schedule(String name, Recurrence recurrence, Draft tick) {
+            synchronized (RecordingOutbox.this) {
+                schedules.put(List.of(tick.destination(), name), new RecordedSchedule(name, recurrence, encode(tick)));
+            }
         }
 
         @Override

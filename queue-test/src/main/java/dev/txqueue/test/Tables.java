@@ -1,5 +1,7 @@
 package dev.txqueue.test;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Priority;
 import dev.txqueue.internal.jdbc.Micros;
@@ -7,6 +9,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.payload.Headers;
+import dev.txqueue.internal.store.schedule.ScheduleNotes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -49,7 +52,8 @@ final class Tables {
             "workflow_id");
 
     private static final List<String> BY_QUEUE = List.of("nudge", "lease");
-    private static final List<String> SMALL = List.of("queue", "queue_group", "subscription", "schedule");
+    private static final List<String> SMALL =
+            List.of("queue", "queue_group", "subscription", "schedule_rule", "schedule_state", "schedule_note");
     private static final Priority[] PRIORITIES = Priority.values();
 
     private final String prefix;
@@ -92,6 +96,19 @@ final class Tables {
                         (row, number) -> row.getLong(1),
                         lastOlderId,
                         session.now());
+    }
+
+    /** Has the schedules that are there already count from now, whatever they did in an earlier run. */
+    void restartSchedules(Session session) {
+        JdbcTemplate jdbc = jdbcTemplate(session);
+        for (Map<String, @Nullable Object> schedule : requireNonNull(found.get("schedule_rule"))) {
+            jdbc.update("DELETE FROM " + prefix + "schedule_state WHERE id = ?", schedule.get("id"));
+            jdbc.update(
+                    "UPDATE " + prefix + "schedule_rule SET changed_at = ? WHERE id = ?",
+                    session.now(),
+                    schedule.get("id"));
+            ScheduleNotes.changed(session, ((Number) requireNonNull(schedule.get("id"))).longValue());
+        }
     }
 
     /** Undoes what the test has committed. */

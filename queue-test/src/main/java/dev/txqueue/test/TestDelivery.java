@@ -30,6 +30,7 @@ public final class TestDelivery implements Delivery {
     private @Nullable String orderingKey;
     private Map<String, String> headers = Map.of();
     private Instant enqueuedAt = Instant.now();
+    private @Nullable Instant scheduledAt;
     private int attempt = 1;
     private boolean redelivered;
     private volatile @Nullable Encoded checkpoint;
@@ -68,6 +69,12 @@ public final class TestDelivery implements Delivery {
 
     public TestDelivery withEnqueuedAt(Instant time) {
         this.enqueuedAt = time;
+        return this;
+    }
+
+    /** As a schedule's tick. */
+    public TestDelivery withScheduledAt(Instant time) {
+        this.scheduledAt = time;
         return this;
     }
 
@@ -132,6 +139,11 @@ public final class TestDelivery implements Delivery {
     @Override
     public Instant enqueuedAt() {
         return enqueuedAt;
+    }
+
+    @Override
+    public @Nullable Instant scheduledAt() {
+        return scheduledAt;
     }
 
     @Override

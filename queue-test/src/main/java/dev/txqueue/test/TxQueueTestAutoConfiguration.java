@@ -7,6 +7,7 @@ import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.schedule.Ticker;
 import dev.txqueue.internal.worker.Workers;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -50,6 +51,7 @@ public final class TxQueueTestAutoConfiguration {
                 context.getBean(Deliverer.class),
                 context.getBean(Codecs.class),
                 context.getBean(Listeners.class),
+                context.getBean(Ticker.class),
                 context.getBean(DataSourceChoice.class),
                 hooks,
                 lender);

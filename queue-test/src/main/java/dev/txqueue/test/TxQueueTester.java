@@ -10,9 +10,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.listener.Listeners;
 import dev.txqueue.internal.message.Ending;
 import dev.txqueue.internal.payload.Codecs;
-import dev.txqueue.internal.schedule.CronSchedule;
 import dev.txqueue.internal.schedule.Ticker;
-import dev.txqueue.internal.store.schedule.Schedules;
 import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
@@ -35,19 +32,19 @@ public final class TxQueueTester implements SentMessages {
     private final Codecs codecs;
     private final Store store;
     private final Listeners listeners;
+    private final Ticker ticker;
     private final DataSourceChoice choice;
     private final KitHooks hooks;
     private final ConnectionSharing lender;
     private final AtomicBoolean draining = new AtomicBoolean();
     private volatile @Nullable Scene scene;
-    /** The time up to which cron has been looked at. */
-    private long tickedUntil;
 
     TxQueueTester(
             Store store,
             Deliverer deliverer,
             Codecs codecs,
             Listeners listeners,
+            Ticker ticker,
             DataSourceChoice choice,
             KitHooks hooks,
             ConnectionSharing lender) {
@@ -55,6 +52,7 @@ public final class TxQueueTester implements SentMessages {
         this.deliverer = deliverer;
         this.codecs = codecs;
         this.listeners = listeners;
+        this.ticker = ticker;
         this.choice = choice;
         this.hooks = hooks;
         this.lender = lender;
@@ -98,7 +96,7 @@ public final class TxQueueTester implements SentMessages {
     }
 
     /**
-     * Moves the queue's clock forward until the test ends. Messages past their ttl are dropped, and each cron schedule
+     * Moves the queue's clock forward until the test ends. Messages past their ttl are dropped, and each schedule
      * that came due gets one tick. No listener runs before the next {@link #drain()}.
      */
     public void advance(Duration duration) {
@@ -107,12 +105,12 @@ public final class TxQueueTester implements SentMessages {
         Limits.duration("The time that one test advances by", total);
         checkWritable("advance");
         hooks.setOffset(total);
-        tickedUntil = inTestsTransaction(session -> {
+        long now = inTestsTransaction(session -> {
             expire(session, current);
-            listeners.schedules().forEach(cron -> tick(session, cron, tickedUntil, current.tables()));
+            current.scheduler().tickAll(session);
             return session.now();
         });
-        current.postponed().values().removeIf(dueAt -> dueAt <= tickedUntil);
+        current.postponed().values().removeIf(dueAt -> dueAt <= now);
     }
 
     /** The time on the queue's clock: the database's, plus all that this test has advanced. */
@@ -123,12 +121,9 @@ public final class TxQueueTester implements SentMessages {
     void begin(int maxFollowUps) {
         end();
         Tables tables = store.side().transact(session -> new Tables(session, hooks.tablePrefix()));
-        scene = new Scene(tables, new SentLog(tables, codecs), new HashMap<>(), maxFollowUps);
-        // This sends no tick. It stores the schedules, where QueueAdmin looks for them.
-        tickedUntil = store.side().transact(session -> {
-            listeners.schedules().forEach(cron -> tick(session, cron, session.now(), tables));
-            return session.now();
-        });
+        InlineScheduler scheduler = store.side()
+                .transact(session -> new InlineScheduler(session, ticker, listeners.schedules("test"), tables));
+        scene = new Scene(tables, new SentLog(tables, codecs), scheduler, new HashMap<>(), maxFollowUps);
     }
 
     void end() {
@@ -145,6 +140,7 @@ public final class TxQueueTester implements SentMessages {
         checkWritable("drain");
         Assert.state(draining.compareAndSet(false, true), "drain() is running already, on this thread or another");
         try {
+            store.side().change(scene().scheduler()::tickNew);
             return store.caller().isOpen() ? lender.lend(choice, () -> drain.run(endpoints)) : drain.run(endpoints);
         } finally {
             draining.set(false);
@@ -166,16 +162,6 @@ public final class TxQueueTester implements SentMessages {
         List<Long> stale = current.tables().staleIds(session);
         stale.forEach(current.sent()::ended);
         store.cancellations().expire(session, stale);
-    }
-
-    /** The stored schedule may be from any earlier run, so it is first set to where this test stood. */
-    private void tick(Session session, CronSchedule cron, long since, Tables tables) {
-        long next = Micros.of(cron.next(Micros.toInstant(since)));
-        LongFunction<Schedules.Schedule> afterRun =
-                run -> new Schedules.Schedule(cron.queue(), cron.expression(), cron.zone(), next, since, run);
-        long lastRun = store.schedules().lock(session, afterRun.apply(0)).messageId();
-        store.schedules().save(session, afterRun.apply(tables.isOlder(lastRun) ? 0 : lastRun));
-        new Ticker(store, cron).tick(session);
     }
 
     private List<Endpoint> endpoints() {

@@ -11,6 +11,7 @@ import dev.txqueue.Destination;
 import dev.txqueue.Outbox;
 import dev.txqueue.Priority;
 import dev.txqueue.QueueAdmin;
+import dev.txqueue.Recurrence;
 import dev.txqueue.kit.Office.Shred;
 import dev.txqueue.kit.Office.Work;
 import dev.txqueue.kit.Office.Write;
@@ -321,6 +322,27 @@ abstract class TesterContract {
         tester.advance(Duration.ofDays(10));
         assertThat(tester.drain()).extracting(Delivered::queue).containsExactly("daily");
         assertThat(diary.ticks).hasValue(3);
+    }
+
+    @RepeatedTest(2)
+    void aScheduleMadeInTheTestTicksByItsClock() {
+        assertThat(admin.schedules("notes", null, null, 1).schedules()).isEmpty();
+        outbox.queue("notes").schedule("rate", Recurrence.fixedRate(Duration.ofHours(1)), new Shred("rate"));
+        outbox.queue("notes").schedule("delay", Recurrence.fixedDelay(Duration.ofHours(2)), new Shred("delay"));
+        assertThat(tester.drain("notes")).as("the first ticks").hasSize(2);
+        assertThat(tester.drain("notes")).isEmpty();
+
+        tester.advance(Duration.ofMinutes(90));
+        assertThat(tester.drain("notes")).hasSize(1);
+        tester.advance(Duration.ofDays(3));
+        assertThat(tester.drain("notes")).hasSize(2);
+
+        assertThat(outbox.unschedule("notes", "rate")).isTrue();
+        tester.advance(Duration.ofHours(2));
+        assertThat(tester.drain("notes")).hasSize(1);
+        assertThat(tester.sent("notes", Shred.class))
+                .filteredOn(new Shred("delay")::equals)
+                .hasSize(3);
     }
 
     @Test

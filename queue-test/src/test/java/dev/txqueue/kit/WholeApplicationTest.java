@@ -7,7 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.txqueue.Outbox;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.TestHooks;
-import dev.txqueue.internal.schedule.CronScheduler;
+import dev.txqueue.internal.schedule.Scheduler;
 import dev.txqueue.internal.worker.Workers;
 import dev.txqueue.kit.Office.Write;
 import dev.txqueue.observation.Outcome;
@@ -123,7 +123,7 @@ class WholeApplicationTest extends TesterContract {
             assertThat(plain.getBean(Workers.class).isRunning()).isTrue();
         }
         assertThat(withKit.getBeanNamesForType(Workers.class)).isEmpty();
-        assertThat(withKit.getBeanNamesForType(CronScheduler.class)).isEmpty();
+        assertThat(withKit.getBeanNamesForType(Scheduler.class)).isEmpty();
         assertThat(withKit.getBean(HikariDataSource.class).getJdbcUrl()).isEqualTo(DATABASE.url());
     }
 }

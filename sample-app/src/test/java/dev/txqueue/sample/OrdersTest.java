@@ -13,6 +13,8 @@ import dev.txqueue.test.Delivered;
 import dev.txqueue.test.TxQueueTester;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -46,6 +48,12 @@ class OrdersTest {
 
     @Autowired
     Timeline timeline;
+
+    @Autowired
+    Customers customers;
+
+    @Autowired
+    Catalog catalog;
 
     @TestBean
     PaymentProvider provider;
@@ -91,6 +99,36 @@ class OrdersTest {
         assertThat(queues.drain("reminders")).isEmpty();
         assertThat(queues.sent("receipts", SendReceipt.class)).containsExactly(new SendReceipt(order.id()));
         assertThat(timeline.of(order.id())).containsExactly("OrderPlaced", "OrderPaid");
+    }
+
+    @Test
+    void eachCustomerGetsAWeeklyNewsletterUntilTheyLeave(CapturedOutput log) {
+        customers.save("ada", ZoneId.of("Asia/Tokyo"));
+        customers.save("bob", ZoneId.of("UTC"));
+
+        queues.advance(Duration.ofDays(7));
+        assertThat(queues.drain("newsletters")).hasSize(2);
+        assertThat(log.getAll())
+                .containsPattern("ada the newsletter of .*T23:00:00Z")
+                .containsPattern("bob the newsletter of .*T08:00:00Z");
+
+        assertThat(customers.delete("ada")).isTrue();
+        queues.advance(Duration.ofDays(7));
+        assertThat(queues.drain("newsletters")).hasSize(1);
+        assertThat(queues.sent("newsletters", Customers.SendNewsletter.class))
+                .last()
+                .isEqualTo(new Customers.SendNewsletter("bob"));
+    }
+
+    @Test
+    void aBurstOfPriceChangesCostsOneReindex(CapturedOutput log) {
+        List.of(800, 700, 600).forEach(cents -> catalog.changePrice("mug", cents));
+        assertThat(queues.drain("search")).hasSize(3);
+
+        queues.advance(Duration.ofSeconds(5));
+        queues.drain("reindex");
+
+        assertThat(log).containsOnlyOnce("Indexed the mug").contains("Indexed the mug at 600 cents");
     }
 
     @Test

@@ -6,11 +6,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.txqueue.DeadLetter;
 import dev.txqueue.QueueAdmin;
+import dev.txqueue.ScheduleSummary;
 import dev.txqueue.sample.Order.Status;
 import dev.txqueue.sample.PaymentProvider.Card;
 import dev.txqueue.sample.ShopController.NewPayment;
 import dev.txqueue.sample.ShopController.OrderView;
 import java.time.Duration;
+import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -73,6 +75,32 @@ class ShopTest {
         });
         assertThat(admin.stats("reminders").scheduled()).isZero();
         assertThat(log).doesNotContain("Packed order 2", "order-2");
+    }
+
+    @Test
+    void takesCustomersAndPrices() {
+        RestClient shop = RestClient.create("http://127.0.0.1:" + port);
+
+        shop.put()
+                .uri("/customers/ada")
+                .body(Map.of("zone", "Asia/Tokyo"))
+                .retrieve()
+                .toBodilessEntity();
+        assertThat(admin.schedules("newsletters", null, null, 10).schedules())
+                .extracting(ScheduleSummary::name, ScheduleSummary::zone)
+                .containsExactly(tuple("weekly-ada", "Asia/Tokyo"));
+        shop.delete().uri("/customers/ada").retrieve().toBodilessEntity();
+        assertThat(admin.schedules("newsletters", null, null, 10).schedules()).isEmpty();
+
+        shop.put()
+                .uri("/products/samovar/price")
+                .body(Map.of("cents", 100))
+                .retrieve()
+                .toBodilessEntity();
+        assertThat(jdbc.sql("SELECT price_cents FROM products WHERE name = 'samovar'")
+                        .query(Integer.class)
+                        .single())
+                .isEqualTo(100);
     }
 
     private static void eventually(ThrowingRunnable assertion) {

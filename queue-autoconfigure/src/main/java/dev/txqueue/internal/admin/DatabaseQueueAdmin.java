@@ -13,6 +13,7 @@ import dev.txqueue.NodeSummary;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueStats;
 import dev.txqueue.QueueSummary;
+import dev.txqueue.SchedulePage;
 import dev.txqueue.ScheduleSummary;
 import dev.txqueue.SendResult;
 import dev.txqueue.Subscription;
@@ -200,12 +201,33 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     @Override
     public List<ScheduleSummary> schedules() {
-        return schedules.list();
+        return schedules.all();
     }
 
     @Override
-    public Optional<SendResult> runSchedule(String queue) {
-        return overview.changingDepths(() -> schedules.run(queue));
+    public SchedulePage schedules(
+            @Nullable String queue, @Nullable String namePrefix, @Nullable String cursor, int limit) {
+        return schedules.page(queue, namePrefix, cursor, limit);
+    }
+
+    @Override
+    public Optional<SendResult> runSchedule(String queue, String name) {
+        return overview.changingDepths(() -> schedules.run(queue, name));
+    }
+
+    @Override
+    public boolean pauseSchedule(String queue, String name) {
+        return schedules.setPaused(queue, name, true);
+    }
+
+    @Override
+    public boolean resumeSchedule(String queue, String name) {
+        return schedules.setPaused(queue, name, false);
+    }
+
+    @Override
+    public boolean removeSchedule(String queue, String name) {
+        return schedules.remove(queue, name);
     }
 
     @Override

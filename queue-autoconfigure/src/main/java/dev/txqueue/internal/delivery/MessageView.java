@@ -4,6 +4,7 @@ import dev.txqueue.Delivery;
 import dev.txqueue.Lease;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.message.Tick;
 import dev.txqueue.internal.payload.Headers;
 import java.time.Instant;
 import java.util.Map;
@@ -46,6 +47,10 @@ public abstract class MessageView {
 
     public Instant enqueuedAt() {
         return Micros.toInstant(message.enqueuedAt());
+    }
+
+    public @Nullable Instant scheduledAt() {
+        return Tick.timeOf(message);
     }
 
     public int attempt() {

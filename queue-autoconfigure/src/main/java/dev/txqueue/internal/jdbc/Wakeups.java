@@ -20,6 +20,11 @@ public final class Wakeups {
 
         /** Wake-ups from other nodes may have been missed. */
         void missed();
+
+        /** False for one that is not worth a connection that listens to other nodes. It hears them if another is. */
+        default boolean needsOtherNodes() {
+            return true;
+        }
     }
 
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
@@ -49,7 +54,7 @@ public final class Wakeups {
 
     private void listenIfWanted() {
         Broadcast otherNodes = broadcast;
-        boolean wanted = !paused && !listeners.isEmpty();
+        boolean wanted = !paused && listeners.stream().anyMatch(Listener::needsOtherNodes);
         if (otherNodes == null || wanted == listening) {
             return;
         }
@@ -71,6 +76,11 @@ public final class Wakeups {
         }
     }
 
+    /** Wakes only this node. */
+    public void wakeHere(String queue, long dueAt) {
+        listeners.forEach(listener -> listener.wake(queue, dueAt));
+    }
+
     /** Wakes only the other nodes. */
     public void broadcast(String queue, long dueAt) {
         Broadcast otherNodes = broadcast;
@@ -81,7 +91,7 @@ public final class Wakeups {
 
     public void publish(Map<String, Long> wakeups) {
         wakeups.forEach((queue, dueAt) -> {
-            listeners.forEach(listener -> listener.wake(queue, dueAt));
+            wakeHere(queue, dueAt);
             broadcast(queue, dueAt);
         });
     }

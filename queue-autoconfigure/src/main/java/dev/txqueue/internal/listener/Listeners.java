@@ -2,15 +2,18 @@ package dev.txqueue.internal.listener;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.txqueue.Recurrence;
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.policy.QueuePolicy;
-import dev.txqueue.internal.schedule.CronSchedule;
+import dev.txqueue.internal.schedule.ListenerSchedules;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.Subscriptions;
+import dev.txqueue.internal.store.schedule.Timing;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -79,12 +82,23 @@ public final class Listeners implements Endpoint.Source, InitializingBean, Smart
                 .toList();
     }
 
-    /** The schedules of the queues that are enabled on this node. */
-    public List<CronSchedule> schedules() {
-        return declarations.stream()
-                .filter(listener -> policies.of(listener.queue()).enabled())
-                .flatMap(listener -> Stream.ofNullable(listener.schedule()))
-                .toList();
+    /** @param application see {@link ListenerSchedules#application} */
+    public ListenerSchedules schedules(String application) {
+        Map<String, Timing> declared = new TreeMap<>();
+        Set<String> disabled = new HashSet<>();
+        for (ListenerMethod listener : declarations) {
+            Recurrence schedule = listener.schedule();
+            if (schedule != null && policies.of(listener.queue()).enabled()) {
+                declared.put(listener.queue(), Timing.of(schedule));
+            } else if (schedule != null) {
+                disabled.add(listener.queue());
+            }
+        }
+        return new ListenerSchedules(
+                application,
+                declared,
+                disabled,
+                declarations.stream().map(ListenerMethod::queue).collect(Collectors.toSet()));
     }
 
     private void subscribe(List<ListenerMethod> found) {

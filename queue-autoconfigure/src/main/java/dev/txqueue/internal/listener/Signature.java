@@ -50,9 +50,8 @@ final class Signature {
         if (listener.isBatch() && payload == null) {
             throw listener.refused("has a batchSize but no List of payloads", "Add a parameter such as List<Order>");
         }
-        if (listener.isCron() && payload != null) {
-            throw listener.refused(
-                    "has a cron expression and a payload", "A tick has no payload: remove that parameter");
+        if (listener.isScheduled() && payload != null) {
+            throw listener.refused("has a schedule and a payload", "A tick has no payload: remove that parameter");
         }
         Completion.check(listener);
     }

@@ -3,7 +3,7 @@ package dev.txqueue.internal.listener;
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.delivery.Handler;
-import dev.txqueue.internal.schedule.CronSchedule;
+import dev.txqueue.internal.message.Tick;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,8 +26,8 @@ final class TypeRouter implements Endpoint.Router {
         List<MethodHandler> nameless = new ArrayList<>();
         for (MethodHandler handler : handlers) {
             PayloadReader payloads = handler.payloads();
-            if (handler.declaration().isCron()) {
-                add(CronSchedule.TICK_TYPE, new Route(handler, CronSchedule.class, true));
+            if (handler.declaration().isScheduled()) {
+                add(Tick.TYPE, new Route(handler, Tick.class, true));
             } else if (payloads == null || payloads.takesAnything()) {
                 catchAll.add(handler);
             } else if (payloads.classesByName().isEmpty()) {

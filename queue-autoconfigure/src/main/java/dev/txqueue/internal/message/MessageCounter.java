@@ -8,4 +8,7 @@ public interface MessageCounter {
     void sent(String queue, long messages);
 
     void handled(String queue, Outcome outcome);
+
+    /** @param sent false if the tick was left out, because the last run had not ended */
+    void ticked(String destination, boolean sent);
 }

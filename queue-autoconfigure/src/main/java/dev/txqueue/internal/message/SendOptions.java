@@ -132,6 +132,10 @@ public final class SendOptions implements Cloneable {
         return dedupKey;
     }
 
+    public boolean isAtMostOnce() {
+        return atMostOnce;
+    }
+
     public @Nullable String debounceKey() {
         return debounce == null ? null : debounce.key();
     }

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
+import org.springframework.util.function.SingletonSupplier;
 
 /** What this node has sent and handled. It counts from the start, before the application's registry exists. */
 public final class QueueMeters implements MessageCounter {
@@ -48,9 +49,30 @@ public final class QueueMeters implements MessageCounter {
         of(queue).counter(outcome).increment();
     }
 
+    @Override
+    public void ticked(String destination, boolean sent) {
+        of(destination).ticks.obtain().add(sent);
+    }
+
     /** The queues that this node has used. */
     public Set<String> queues() {
         return Collections.unmodifiableSet(queues.keySet());
+    }
+
+    private final class Ticks {
+
+        private final LongAdder sent = new LongAdder();
+        private final LongAdder skipped = new LongAdder();
+
+        Ticks(Tags tags) {
+            String description = "Ticks of schedules, and whether each was sent or found the last run unfinished";
+            published.counter("txqueue.ticks", description, tags.and("outcome", "sent"), sent::sum);
+            published.counter("txqueue.ticks", description, tags.and("outcome", "skipped"), skipped::sum);
+        }
+
+        void add(boolean wasSent) {
+            (wasSent ? sent : skipped).increment();
+        }
     }
 
     /** The meters of one queue. */
@@ -61,8 +83,12 @@ public final class QueueMeters implements MessageCounter {
         private final LongConsumer handlerTime;
         private final LongConsumer waitTime;
 
+        /** Published on first use, since most queues have no schedule. */
+        private final SingletonSupplier<Ticks> ticks;
+
         private OfQueue(String queue) {
             Tags tags = Tags.of("queue", queue);
+            ticks = SingletonSupplier.of(() -> new Ticks(tags));
             published.counter("txqueue.sent", "Messages whose send has committed", tags, sent::sum);
             for (Outcome outcome : Outcome.values()) {
                 handled.put(outcome, new LongAdder());

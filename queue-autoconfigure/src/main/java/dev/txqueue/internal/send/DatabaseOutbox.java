@@ -4,6 +4,7 @@ import dev.txqueue.CancelResult;
 import dev.txqueue.Destination;
 import dev.txqueue.Limits;
 import dev.txqueue.Outbox;
+import dev.txqueue.Recurrence;
 import dev.txqueue.SendInterceptor;
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.jdbc.Session;
@@ -13,6 +14,8 @@ import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.Cancellations;
 import dev.txqueue.internal.store.Sender;
+import dev.txqueue.internal.store.schedule.Schedules;
+import dev.txqueue.internal.store.schedule.Timing;
 import dev.txqueue.internal.store.workflow.Signals;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -132,6 +135,23 @@ public final class DatabaseOutbox implements Outbox, Dispatcher {
             }
             return results;
         });
+    }
+
+    /** The ticks carry no trace: that of this call would never end. */
+    @Override
+    public void schedule(String name, Recurrence recurrence, Draft tick) {
+        NewMessage message = encodePart(List.of(tick).iterator(), Map.of()).get(0);
+        transactions.write(session -> {
+            Schedules.declare(session, name, Timing.of(recurrence), message);
+            return true;
+        });
+    }
+
+    @Override
+    public boolean unschedule(String destination, String name) {
+        Limits.destination("The destination's name", destination);
+        Limits.scheduleName(name);
+        return transactions.write(session -> Schedules.remove(session, destination, name));
     }
 
     private List<NewMessage> encodePart(Iterator<Draft> drafts, Map<String, String> trace) {

@@ -3,6 +3,7 @@ package dev.txqueue.internal.send;
 import dev.txqueue.Destination;
 import dev.txqueue.Limits;
 import dev.txqueue.Priority;
+import dev.txqueue.Recurrence;
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.payload.Headers;
@@ -107,6 +108,18 @@ public record DefaultDestination(
                     throw new IllegalArgumentException(
                             "The function for options must return a destination of this outbox");
                 }));
+    }
+
+    @Override
+    public void schedule(String scheduleName, Recurrence recurrence, Object payload) {
+        Limits.scheduleName(scheduleName);
+        Assert.notNull(recurrence, "The recurrence must not be null");
+        Assert.isTrue(options.dedupKey() == null, "schedule and dedupKey conflict: later ticks would be duplicates");
+        Assert.isTrue(options.debounceKey() == null, "schedule and debounce conflict: a tick would replace another");
+        Assert.isTrue(
+                options.delay() == null && options.at() == null,
+                "schedule conflicts with delay and at: for a later start, use Recurrence.from");
+        dispatcher.schedule(scheduleName, recurrence, new Draft(this, payload));
     }
 
     @Override

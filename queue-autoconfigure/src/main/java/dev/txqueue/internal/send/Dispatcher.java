@@ -1,6 +1,7 @@
 package dev.txqueue.internal.send;
 
 import dev.txqueue.Destination;
+import dev.txqueue.Recurrence;
 import dev.txqueue.SendResult;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +14,8 @@ public interface Dispatcher {
 
     /** @param drafts makes the messages one by one, since all together might not fit the heap */
     List<SendResult> send(String destination, int count, Supplier<Stream<Draft>> drafts);
+
+    void schedule(String name, Recurrence recurrence, Draft tick);
 
     <T> CompletableFuture<T> request(Draft request, Class<T> replyType, Duration timeout);
 }

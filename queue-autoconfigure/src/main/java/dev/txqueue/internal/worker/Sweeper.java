@@ -3,11 +3,13 @@ package dev.txqueue.internal.worker;
 import dev.txqueue.internal.delivery.ClockReading;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.jdbc.Wakeups;
 import dev.txqueue.internal.loop.Deadline;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.store.Cancellations;
 import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.schedule.ScheduleNotes;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -33,6 +35,7 @@ final class Sweeper {
     private final Leases leases;
     private final Cancellations cancellations;
     private final Poller poller;
+    private final Wakeups wakeups;
     private final long pollInterval;
     private final Deadline due = new Deadline();
     private long sweptAt = System.nanoTime();
@@ -47,6 +50,7 @@ final class Sweeper {
             Leases leases,
             Cancellations cancellations,
             Poller poller,
+            Wakeups wakeups,
             Duration pollInterval) {
         this.unwatched = worker;
         this.sessions = leases.grace().watching(worker);
@@ -54,6 +58,7 @@ final class Sweeper {
         this.leases = leases;
         this.cancellations = cancellations;
         this.poller = poller;
+        this.wakeups = wakeups;
         this.pollInterval = pollInterval.toNanos();
         due.within(0);
     }
@@ -119,6 +124,10 @@ final class Sweeper {
         affordableAt =
                 System.nanoTime() + (cost > CHEAP ? cost * TIME_SHARE : Math.min(cost * TIME_SHARE, pollInterval));
         poller.found(sweep.heads(), new ClockReading(sweep.now(), askedAt));
+        if (sweep.scheduleDueAt() != 0) {
+            // One that is overdue is announced afresh, since the scheduler may know its time but have a slower clock.
+            wakeups.wakeHere(ScheduleNotes.WAKEUP, sweep.scheduleDueAt() <= sweep.now() ? 0 : sweep.scheduleDueAt());
+        }
         return sweep;
     }
 

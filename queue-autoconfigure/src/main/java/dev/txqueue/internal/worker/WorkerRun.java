@@ -66,6 +66,7 @@ final class WorkerRun implements Wakeups.Listener {
                 store.leases(),
                 store.cancellations(),
                 poller,
+                wakeups,
                 settings.pollInterval());
         Duration shortestLease = endpoints.stream()
                 .map(endpoint -> endpoint.policy().leaseDuration())

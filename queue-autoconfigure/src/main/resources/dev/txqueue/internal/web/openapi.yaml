@@ -808,8 +808,14 @@ paths:
     get:
       operationId: schedules
       tags: [Cluster]
-      summary: List the cron schedules
+      summary: List schedules
+      description: By queue and name, or by name first with namePrefix. Go on until next is null.
       x-rights: [view]
+      parameters:
+        - {name: queue, in: query, schema: {type: string, description: A queue or topic}}
+        - {name: namePrefix, in: query, schema: {type: string}}
+        - {name: cursor, in: query, schema: {type: string, description: The next of the page before}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
       responses:
         '200':
           description: OK
@@ -819,6 +825,44 @@ paths:
                 type: object
                 properties:
                   schedules: {type: array, items: {$ref: '#/components/schemas/Schedule'}}
+                  next: {type: [string, 'null']}
+        default: {$ref: '#/components/responses/Problem'}
+    post:
+      operationId: schedule
+      tags: [Cluster]
+      summary: Create or replace a schedule
+      description: Give one of queue and topic, one of cron, fixedRate and fixedDelay, and one of payload and payloadBase64.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [name]
+              properties:
+                queue: {type: string}
+                topic: {type: string}
+                name: {type: string}
+                cron: {type: string, description: 'Five fields, or six starting with seconds'}
+                zone: {type: string, default: UTC, description: With cron}
+                fixedRate: {$ref: '#/components/schemas/Duration'}
+                fixedDelay: {$ref: '#/components/schemas/Duration'}
+                from: {$ref: '#/components/schemas/Time'}
+                until: {$ref: '#/components/schemas/Time'}
+                type: {type: string}
+                payload: {description: Any JSON value but null. It is stored as it is written}
+                payloadBase64: {type: string, contentEncoding: base64}
+                headers: {type: object, maxProperties: 1000, additionalProperties: {type: string}}
+                ttl: {$ref: '#/components/schemas/Duration'}
+                priority: {$ref: '#/components/schemas/Priority'}
+                orderingKey: {type: string}
+                group: {type: string}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
         default: {$ref: '#/components/responses/Problem'}
   /schedules/run:
     post:
@@ -829,18 +873,56 @@ paths:
       x-rights: [act]
       requestBody:
         required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [queue]
-              properties:
-                queue: {type: string}
+        content: {application/json: {schema: {$ref: '#/components/schemas/ScheduleName'}}}
       responses:
         '200':
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/SendResult'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /schedules/pause:
+    post:
+      operationId: pauseSchedule
+      tags: [Cluster]
+      summary: Pause a schedule
+      description: It stays paused even if it is declared again.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/ScheduleName'}}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /schedules/resume:
+    post:
+      operationId: resumeSchedule
+      tags: [Cluster]
+      summary: Resume a schedule
+      description: There is no catch-up run.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/ScheduleName'}}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /schedules/remove:
+    post:
+      operationId: removeSchedule
+      tags: [Cluster]
+      summary: Remove a schedule
+      description: A listener's schedule comes back when a node that declares it starts.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/ScheduleName'}}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
         default: {$ref: '#/components/responses/Problem'}
   /caller:
     get:
@@ -1069,12 +1151,28 @@ components:
     Schedule:
       type: object
       properties:
-        queue: {type: string}
-        expression: {type: string}
-        zone: {type: string}
-        nextRunAt: {$ref: '#/components/schemas/Time'}
-        active: {type: boolean, description: Whether a live node declares it}
+        queue: {type: string, description: The name of its queue or topic}
+        name: {type: string, description: It is txqueue.listener if a listener declares the schedule}
+        topic: {type: boolean}
+        kind: {type: string, enum: [cron, fixed-rate, fixed-delay]}
+        expression: {type: string, description: 'The cron expression, or a duration in ISO 8601'}
+        zone: {type: [string, 'null']}
+        from: {type: [string, 'null'], format: date-time}
+        until: {type: [string, 'null'], format: date-time}
+        nextRunAt:
+          type: [string, 'null']
+          format: date-time
+          description: Null while it is paused, while a fixed delay waits for its run to end, and after its last tick
+        paused: {type: boolean}
+        active: {type: boolean, description: Whether it will tick again by itself}
         lastRunId: {type: [string, 'null']}
+    ScheduleName:
+      type: object
+      additionalProperties: false
+      required: [queue]
+      properties:
+        queue: {type: string, description: A queue or topic}
+        name: {type: string, description: Left out for the schedule that the queue's listener declares}
     Caller:
       type: object
       properties:

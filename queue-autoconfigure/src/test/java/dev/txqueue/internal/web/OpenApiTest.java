@@ -49,7 +49,11 @@ class OpenApiTest {
                 .valueStream()
                 .filter(parameter -> parameter.get("in").asString().equals("query"))
                 .map(parameter -> parameter.get("name").asString());
-        JsonNode body = operation.at("/requestBody/content/application~1json/schema/properties");
+        JsonNode schema = operation.at("/requestBody/content/application~1json/schema");
+        JsonNode body = (schema.has("$ref")
+                        ? OpenApi.DOCUMENT.at(schema.get("$ref").asString().substring(1))
+                        : schema)
+                .path("properties");
         return new Operation(
                 method.toUpperCase(Locale.ROOT),
                 path,

@@ -84,8 +84,12 @@ public interface Leasing {
     /** The first entry in one tier of a queue, due or not. */
     record Head(String queue, int tier, Position position) {}
 
-    /** What a look at the whole database found. */
-    record Sweep(long now, boolean hasExpiredLease, boolean hasStaleMessage, List<Head> heads) {}
+    /**
+     * What a look at the whole database found.
+     *
+     * @param scheduleDueAt when a schedule next wants a visit, or zero if there is none
+     */
+    record Sweep(long now, boolean hasExpiredLease, boolean hasStaleMessage, long scheduleDueAt, List<Head> heads) {}
 
     /**
      * Acks, deletes emptied leases, unblocks and leases. It may be called outside a transaction.

@@ -72,7 +72,7 @@ public final class PortableLeasing implements Leasing {
         }
         return session.sql("sweep")
                 .with("now", now)
-                .single(row -> new Sweep(now, row.getBoolean(1), row.getBoolean(2), heads));
+                .single(row -> new Sweep(now, row.getBoolean(1), row.getBoolean(2), row.getLong(3), heads));
     }
 
     @Override

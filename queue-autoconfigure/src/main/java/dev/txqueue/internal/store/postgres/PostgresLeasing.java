@@ -138,7 +138,7 @@ final class PostgresLeasing implements Leasing {
             if (row.getString(4) != null) {
                 heads.add(new Head(row.getString(4), row.getInt(5), new Position(row.getLong(6), row.getLong(7))));
             }
-            return new Sweep(row.getLong(1), row.getBoolean(2), row.getBoolean(3), heads);
+            return new Sweep(row.getLong(1), row.getBoolean(2), row.getBoolean(3), row.getLong(8), heads);
         });
     }
 

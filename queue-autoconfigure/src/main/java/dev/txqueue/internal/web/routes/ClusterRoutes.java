@@ -13,15 +13,13 @@ import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueStats;
 import dev.txqueue.QueueSummary;
-import dev.txqueue.SendResult;
 import dev.txqueue.Throughput;
-import dev.txqueue.internal.web.protocol.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Queues, nodes, subscriptions and schedules. */
+/** Queues, nodes and subscriptions. */
 record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
 
     private static final Duration DEFAULT_WINDOW = Duration.ofMinutes(5);
@@ -56,9 +54,7 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
                 get("/throughput", Window.class, this::throughput),
                 get("/nodes", request -> Map.of("nodes", admin.nodes())),
                 get("/subscriptions", request -> Map.of("subscriptions", admin.subscriptions())),
-                post("/subscriptions/remove", Unsubscribe.class, this::unsubscribe),
-                get("/schedules", request -> Map.of("schedules", admin.schedules())),
-                post("/schedules/run", InQueue.class, this::runSchedule));
+                post("/subscriptions/remove", Unsubscribe.class, this::unsubscribe));
     }
 
     private List<FindingView> findings() {
@@ -95,10 +91,6 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
 
     private Object unsubscribe(Unsubscribe from, ApiRequest request) {
         return doneOrNotFound(admin.unsubscribe(from.topic(), from.queue()), "There is no such subscription");
-    }
-
-    private SendResult runSchedule(InQueue in, ApiRequest request) {
-        return admin.runSchedule(in.queue()).orElseThrow(() -> Problem.notFound("That queue has no schedule"));
     }
 
     private static StatsView view(QueueStats stats) {

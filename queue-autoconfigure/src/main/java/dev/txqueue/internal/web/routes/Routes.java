@@ -44,6 +44,7 @@ public record Routes(
                         List.of(Route.get("/caller", this::caller).needing()),
                         new ClusterRoutes(admin, health).routes(),
                         new GroupRoutes(admin).routes(),
+                        new ScheduleRoutes(admin, new SendRoutes(outbox, maxPayloadBytes)).routes(),
                         new MessageRoutes(admin).routes(),
                         new DeadLetterRoutes(admin).routes())
                 .flatMap(List::stream);

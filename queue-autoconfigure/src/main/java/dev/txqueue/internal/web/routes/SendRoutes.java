@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.txqueue.Destination;
 import dev.txqueue.Outbox;
 import dev.txqueue.Priority;
+import dev.txqueue.Recurrence;
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.payload.TypedBytes;
 import dev.txqueue.internal.web.protocol.Problem;
@@ -28,7 +29,7 @@ record SendRoutes(Outbox outbox, long maxPayloadBytes) {
     /** Each header copies and measures those before it, so the limit in bytes alone would let a request run long. */
     private static final int MAX_HEADERS = 1000;
 
-    private record Send(@JsonUnwrapped To to, @JsonUnwrapped Message message) {}
+    record Send(@JsonUnwrapped To to, @JsonUnwrapped Message message) {}
 
     private record Batch(@JsonUnwrapped To to, List<Message> messages) {}
 
@@ -58,12 +59,16 @@ record SendRoutes(Outbox outbox, long maxPayloadBytes) {
         return post("/messages/batch", Batch.class, this::sendAll).upTo(maxBodyBytes());
     }
 
-    private int maxBodyBytes() {
+    int maxBodyBytes() {
         return Math.toIntExact(maxPayloadBytes * 4 / 3 + RequestFields.MAX_BYTES);
     }
 
     private SendResult send(Send in, ApiRequest request) {
         return withOptions(destination(in.to()), in.message()).send(payload(in.message()));
+    }
+
+    void schedule(Send in, String name, Recurrence recurrence) {
+        withOptions(destination(in.to()), in.message()).schedule(name, recurrence, payload(in.message()));
     }
 
     private Object sendAll(Batch in, ApiRequest request) {

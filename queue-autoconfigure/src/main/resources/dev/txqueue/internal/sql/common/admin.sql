@@ -104,9 +104,6 @@ SELECT node, leased_at FROM ${t}lease WHERE token = :token
 -- name: paused-queues
 SELECT name, paused_until FROM ${t}queue WHERE paused_until > ${now}
 
--- name: schedules
-SELECT queue, expression, zone, next_at, declared_at, message_id FROM ${t}schedule ORDER BY queue
-
 -- name: insert-node
 INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES (:node, ${now} - :uptime, ${now}, :queues)
 

@@ -141,15 +141,6 @@ UPDATE ${t}subscription SET served_at = ${now} WHERE topic = :topic AND queue = 
 -- name: unsubscribe
 DELETE FROM ${t}subscription WHERE topic = :topic AND queue = :queue
 
--- Schedules
-
--- name: lock-schedule
-SELECT queue, expression, zone, next_at, declared_at, message_id FROM ${t}schedule WHERE queue = :queue FOR UPDATE
-
--- name: save-schedule
-UPDATE ${t}schedule SET expression = :expression, zone = :zone, next_at = :next, declared_at = :declared, message_id = :message
-WHERE queue = :queue
-
 -- Replies
 
 -- name: insert-reply

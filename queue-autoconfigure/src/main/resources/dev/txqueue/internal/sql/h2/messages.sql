@@ -34,7 +34,8 @@ SELECT count(*) FROM ${t}message WHERE queue = :queue AND state = 1
 -- name: sweep
 SELECT EXISTS (SELECT 1 FROM ${t}lease WHERE expires_at <= :now),
        EXISTS (SELECT 1 FROM ${t}message
-               WHERE expires_at BETWEEN 0 AND :now AND state IN (0, 3) AND NOT (at_most_once AND started))
+               WHERE expires_at BETWEEN 0 AND :now AND state IN (0, 3) AND NOT (at_most_once AND started)),
+       ${schedule-sweep-columns}
 
 -- name: heads
 -- The first waiting entry of each tier; tier 4 is the queue's nudges.
@@ -84,10 +85,6 @@ MERGE INTO ${t}queue (name) KEY (name) VALUES (:queue)
 -- name: ensure-subscription
 MERGE INTO ${t}subscription (topic, queue, served_at) KEY (topic, queue)
 SELECT :topic, :queue, ${now} WHERE NOT EXISTS (SELECT 1 FROM ${t}subscription WHERE topic = :topic AND queue = :queue)
-
--- name: ensure-schedule
-MERGE INTO ${t}schedule (queue, expression, zone, next_at, declared_at) KEY (queue)
-SELECT :queue, :expression, :zone, :next, ${now} WHERE NOT EXISTS (SELECT 1 FROM ${t}schedule WHERE queue = :queue)
 
 -- Retention
 

@@ -92,7 +92,8 @@ SELECT count(*) FROM ${t}message FORCE INDEX (message_shelf) WHERE queue = :queu
 
 -- name: sweep
 SELECT EXISTS (SELECT 1 FROM ${t}lease WHERE expires_at <= :now),
-       EXISTS (SELECT 1 FROM ${t}message FORCE INDEX (message_expiry) WHERE stale_at <= :now)
+       EXISTS (SELECT 1 FROM ${t}message FORCE INDEX (message_expiry) WHERE stale_at <= :now),
+       ${schedule-sweep-columns}
 
 -- name: heads
 -- The first waiting entry of each tier; tier 4 is the queue's nudges.
@@ -151,10 +152,6 @@ INSERT INTO ${t}queue (name) VALUES (:queue) ON DUPLICATE KEY UPDATE rate_spent 
 -- name: ensure-subscription
 INSERT INTO ${t}subscription (topic, queue, served_at) VALUES (:topic, :queue, ${now})
 ON DUPLICATE KEY UPDATE served_at = served_at
-
--- name: ensure-schedule
-INSERT INTO ${t}schedule (queue, expression, zone, next_at, declared_at) VALUES (:queue, :expression, :zone, :next, ${now})
-ON DUPLICATE KEY UPDATE next_at = next_at
 
 -- name: insert-progress
 -- Under useAffectedRows, an update that changes nothing looks like a missing row.

@@ -102,7 +102,7 @@ SELECT unnest(${t}next_in_groups(:now, :queue, :groups::text[], :permits::intege
 
 -- name: sweep
 SELECT ${now}, EXISTS (SELECT FROM ${t}lease WHERE expires_at <= ${now}), (SELECT ${t}has_stale_message(${now})),
-       queue, tier, due_at, id
+       queue, tier, due_at, id, ${schedule-sweep-columns}
 FROM (SELECT) once LEFT JOIN ${t}heads(:queues::text[]) ON true
 
 -- name: renew
@@ -130,10 +130,6 @@ INSERT INTO ${t}queue (name) VALUES (:queue) ON CONFLICT DO NOTHING
 
 -- name: ensure-subscription
 INSERT INTO ${t}subscription (topic, queue, served_at) VALUES (:topic, :queue, ${now}) ON CONFLICT DO NOTHING
-
--- name: ensure-schedule
-INSERT INTO ${t}schedule (queue, expression, zone, next_at, declared_at)
-VALUES (:queue, :expression, :zone, :next, ${now}) ON CONFLICT DO NOTHING
 
 -- name: stats-of-queues
 SELECT q.name, counts.* FROM unnest(:queues::text[]) AS q (name), LATERAL (

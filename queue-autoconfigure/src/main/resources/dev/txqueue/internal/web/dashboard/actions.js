@@ -112,7 +112,7 @@ export const unsubscribe = ({ topic, queue }) =>
     'danger',
   );
 
-export const runSchedule = queue =>
+export const runSchedule = ({ queue, name }) =>
   action('Run now', () =>
     ask(
       {
@@ -121,7 +121,7 @@ export const runSchedule = queue =>
         verb: 'Run now',
       },
       async () => {
-        const { id, duplicate } = await post('schedules/run', { queue });
+        const { id, duplicate } = await post('schedules/run', { queue, name });
         return duplicate ? 'Its last run has not ended' : ['Sent run ', messageLink(id)];
       },
     ),

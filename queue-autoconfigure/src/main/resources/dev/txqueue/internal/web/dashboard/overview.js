@@ -31,7 +31,7 @@ export default values => ({
     const subscriptions = (await get('subscriptions')).subscriptions.filter(
       each => !isOwn(each.topic) || each.abandoned,
     );
-    const { schedules } = await get('schedules');
+    const { schedules, next } = await get('schedules');
     return [
       heading(
         'Overview',
@@ -45,7 +45,7 @@ export default values => ({
       h(
         'div.pair',
         card('Topics', null, topicTable(subscriptions, nodes)),
-        card('Schedules', null, scheduleTable(schedules)),
+        card('Schedules', next && `The first ${schedules.length}`, scheduleTable(schedules)),
       ),
       card('Nodes', null, nodeTable(nodes)),
     ];
@@ -68,13 +68,18 @@ function topicTable(subscriptions, nodes) {
   ]);
 }
 
+function nextRun({ active, paused, nextRunAt }) {
+  if (active) return nextRunAt ? relative(nextRunAt) : badge('plain', 'After this run');
+  return badge('plain', paused ? 'Paused' : nextRunAt ? 'No live node' : 'Ended');
+}
+
 function scheduleTable(schedules) {
-  if (schedules.length === 0) return empty('No schedules', 'A listener with a cron expression declares one.');
-  return table(schedules, ({ queue }) => queue, [
-    ['Queue', ({ queue }) => queueLink(queue), 'lead'],
-    ['Cron', ({ expression, zone }) => [h('code', stored(expression)), h('small', stored(zone))]],
-    ['Next run', ({ active, nextRunAt }) => (active ? relative(nextRunAt) : badge('plain', 'No live node'))],
-    may('act') && ['Actions', ({ queue }) => runSchedule(queue), 'buttons'],
+  if (schedules.length === 0) return empty('No schedules', 'A listener or Destination.schedule declares one.');
+  return table(schedules, ({ queue, name }) => `${queue}\n${name}`, [
+    ['Queue', ({ queue, name }) => [queueLink(queue), !isOwn(name) && h('small', stored(name))], 'lead'],
+    ['Runs', ({ kind, expression, zone }) => [h('code', stored(expression)), h('small', stored(zone ?? kind))]],
+    ['Next run', nextRun],
+    may('act') && ['Actions', runSchedule, 'buttons'],
   ]);
 }
 

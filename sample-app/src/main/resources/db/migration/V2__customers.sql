@@ -1,0 +1,4 @@
+CREATE TABLE customers (
+    name text PRIMARY KEY,
+    zone text NOT NULL
+);
