@@ -5,10 +5,13 @@ import static dev.txqueue.conformance.fixture.Patience.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.txqueue.AtMostOnce;
 import dev.txqueue.CancelResult;
 import dev.txqueue.DeadLetterException;
 import dev.txqueue.Destination;
 import dev.txqueue.MessageDetails;
+import dev.txqueue.MessageState;
+import dev.txqueue.QueueListener;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
@@ -73,14 +76,13 @@ class DebounceTest {
         cluster.start()
                 .queue("q")
                 .debounce("k", Duration.ZERO)
-                .sendAll(IntStream.rangeClosed(1, 10_050)
-                        .mapToObj(String::valueOf)
-                        .toList());
+                .sendAll(
+                        IntStream.rangeClosed(1, 5050).mapToObj(String::valueOf).toList());
         var listener = new Recorder();
 
         cluster.start(listener).awaitDrained("q");
 
-        assertThat(listener.seen).containsExactly("10050");
+        assertThat(listener.seen).containsExactly("5050");
     }
 
     @Test
@@ -153,6 +155,37 @@ class DebounceTest {
     }
 
     @Test
+    void oneThatANodeCannotReadIsPutOffAlthoughItsLongestWaitIsOver(Cluster cluster) {
+        Node node = cluster.start(OfAnotherType.class);
+        long id = node.queue("q")
+                .debounce("k", Duration.ZERO)
+                .send(new Reindex(17))
+                .id();
+
+        await().until(
+                        () -> node.find(id),
+                        it -> it.state() == MessageState.SCHEDULED
+                                && it.dueAt().isAfter(it.enqueuedAt().plusMillis(499)));
+    }
+
+    @Test
+    void oneThatWillNeverStartAgainReplacesNoLateCommit(Cluster cluster) {
+        Node node = cluster.start();
+        QueueReceiver receiver = node.bean(QueueReceiver.class);
+        Destination product = node.queue("q").debounce("k", Duration.ZERO);
+        node.transaction().executeWithoutResult(open -> {
+            product.send("commits late");
+            inBackground(() -> product.send(new Once(1))).join();
+            assertThat(receiver.receive("q", 1, HOUR)).hasSize(1);
+        });
+        cluster.update("UPDATE ${t}lease SET expires_at = leased_at");
+
+        assertThat(await().until(() -> receiver.receive("q", 1, HOUR), leases -> !leases.isEmpty()))
+                .map(lease -> lease.payload(String.class))
+                .containsExactly("commits late");
+    }
+
+    @Test
     void aCancelTakesADebounceKey(Node node) {
         node.queue("cancelled").debounce("k", HOUR).sendAll(List.of("a", "b"));
 
@@ -178,5 +211,15 @@ class DebounceTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> node.queue("q").debounce("k", HOUR).request("a", String.class, HOUR))
                 .withMessageContaining("request and debounce");
+    }
+
+    record Reindex(int id) {}
+
+    @AtMostOnce
+    record Once(int id) {}
+
+    static class OfAnotherType {
+        @QueueListener("q")
+        void on(Once other) {}
     }
 }

@@ -67,6 +67,33 @@ class GroupLimitsTest {
     }
 
     @Test
+    void aRaisedRateReachesAGroupThatWaitsForAPermit(Cluster cluster) {
+        var listener = new Recorder();
+        try (Node slow = cluster.start(listener, "group-rate-limit=1/d")) {
+            slow.queue("q").group("acme").sendAll(List.of("a", "b"));
+            await().until(() -> slow.handled("q", "acked") == 1 && cluster.rows("nudge") == 1);
+        }
+
+        cluster.start(listener, "group-rate-limit=10/s");
+
+        assertThat(listener.awaitSeen(2)).containsExactly("a", "b");
+    }
+
+    @Test
+    void aMessageThatComesBackKeepsItsPlaceInItsGroup(Cluster cluster) {
+        Node node = cluster.start(cluster.application().settings("txqueue.defaults.group-concurrency=1"));
+        QueueReceiver receiver = node.bean(QueueReceiver.class);
+        node.queue("q").group("acme").sendAll(List.of("first", "second"));
+        receiver.receive("q", 1, HOUR);
+
+        cluster.update("UPDATE ${t}lease SET expires_at = leased_at");
+
+        assertThat(await().until(() -> receiver.receive("q", 1, HOUR), leases -> !leases.isEmpty()))
+                .map(lease -> lease.payload(String.class))
+                .containsExactly("first");
+    }
+
+    @Test
     void aPausedGroupIsHeldBackAloneUntilItIsResumed(Cluster cluster) {
         var listener = new Recorder();
         Node node = cluster.start(listener);

@@ -13,25 +13,29 @@ import dev.txqueue.conformance.fixture.Seen;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.policy.RateLimit;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.transaction.annotation.Transactional;
 
 /** A rate limit counts the messages that start. */
 @OnEveryDatabase
 class RateRefundTest {
 
-    @Test
-    void aMessageThatIsHandedBackReturnsItsPermit(Cluster cluster) {
+    @ParameterizedTest
+    @ValueSource(strings = {"rate-limit", "group-rate-limit"})
+    void aMessageThatIsHandedBackReturnsItsPermit(String limit, Cluster cluster) {
         // Transactional listeners get half of the pool, so that "hog" leaves none for "hourly".
         Node node = cluster.start(cluster.application()
                 .beans(Listeners.class)
-                .settings("spring.datasource.hikari.maximum-pool-size=2", "txqueue.queues.hourly.rate-limit=1/h"));
+                .settings("spring.datasource.hikari.maximum-pool-size=2", "txqueue.queues.hourly." + limit + "=1/h"));
         node.queue("hog").send("a");
         node.seen().await("hog", 1);
-        node.queue("hourly").sendAll(List.of("a", "b"));
+        node.queue("hourly").group("acme").sendAll(List.of("a", "b"));
         await().until(() -> node.handled("hourly", "released") > 0);
 
         node.seen().add("go on", true);
@@ -51,7 +55,14 @@ class RateRefundTest {
         long anHourEarlier = store.side().call(Session::now) - Micros.of(rate.period());
         assertThat(receiver.receive("q", 1, PATIENCE)).hasSize(1);
 
-        store.side().change(session -> store.throttle().refund(session, "q", rate, anHourEarlier));
+        store.side()
+                .change(session -> store.throttle()
+                        .refund(
+                                session,
+                                "q",
+                                null,
+                                node.bean(QueuePolicies.class).of("q"),
+                                anHourEarlier));
         assertThat(receiver.receive("q", 1, PATIENCE)).isEmpty();
     }
 

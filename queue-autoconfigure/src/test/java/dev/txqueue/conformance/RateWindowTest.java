@@ -3,37 +3,44 @@ package dev.txqueue.conformance;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.txqueue.conformance.fixture.Cluster;
+import dev.txqueue.QueueReceiver;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
-import dev.txqueue.conformance.fixture.Recorder;
+import dev.txqueue.conformance.fixture.Patience;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-@OnEveryDatabase
+@OnEveryDatabase(settings = "txqueue.defaults.rate-limit=200/s")
 class RateWindowTest {
 
-    private static final int RATE = 1000;
+    private static final int RATE = 200;
+
+    /** A receive, whose leases were granted between its two times. */
+    private record Call(long start, long end, int messages) {}
 
     @Test
-    void noSecondSeesMoreStartsThanTheRateAllows(Cluster cluster) {
-        Queue<Long> starts = new ConcurrentLinkedQueue<>();
-        Node node = cluster.start(
-                new Recorder((payload, delivery) -> starts.add(System.nanoTime())), "rate-limit=" + RATE + "/s");
+    void noSecondHoldsMoreLeasesThanTheRateAllows(Node node) {
+        QueueReceiver receiver = node.bean(QueueReceiver.class);
+        node.queue("q").sendAll(Collections.nCopies(3 * RATE, "a"));
+        List<Call> calls = new ArrayList<>();
 
-        node.queue("q").sendAll(Collections.nCopies(RATE + 200, "a"));
+        await().pollInterval(Duration.ofMillis(5)).until(() -> {
+            long start = System.nanoTime();
+            int messages = receiver.receive("q", RATE, Patience.PATIENCE).size();
+            calls.add(new Call(start, System.nanoTime(), messages));
+            return calls.stream().mapToInt(Call::messages).sum() >= 2 * RATE;
+        });
 
-        await().until(() -> starts.size() == RATE + 200);
-        List<Long> sorted = starts.stream().sorted().toList();
-        assertThat(IntStream.range(RATE, sorted.size())
-                        .mapToLong(i -> sorted.get(i) - sorted.get(i - RATE))
-                        .min()
-                        .orElseThrow())
-                .isGreaterThan(TimeUnit.SECONDS.toNanos(1));
+        assertThat(calls)
+                .allSatisfy(first -> assertThat(calls.stream()
+                                .filter(call -> call.start() >= first.start()
+                                        && call.end() - first.start() <= TimeUnit.SECONDS.toNanos(1))
+                                .mapToInt(Call::messages)
+                                .sum())
+                        .isLessThanOrEqualTo(RATE));
     }
 }

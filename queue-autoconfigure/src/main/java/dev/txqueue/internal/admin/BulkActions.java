@@ -88,7 +88,7 @@ public final class BulkActions {
                     .forEach(it -> queues.add(it.queue()));
             return erase(batch, filter.states());
         });
-        queues.forEach(queue -> sessions.change(session -> unblocker.dropIdleNudges(session, queue)));
+        queues.forEach(queue -> unblocker.dropIdleNudges(sessions, queue));
         return erased;
     }
 
@@ -128,7 +128,7 @@ public final class BulkActions {
                             return move(move, ofQueue.getKey(), ids(ofQueue.getValue()));
                         })
                         .sum());
-        sources.forEach(queue -> sessions.change(session -> unblocker.dropIdleNudges(session, queue)));
+        sources.forEach(queue -> unblocker.dropIdleNudges(sessions, queue));
         return moved;
     }
 

@@ -28,7 +28,7 @@ public final class Deliverer {
     /**
      * What came of one call.
      *
-     * @param finished leaves out any message that timed out, whose outcome {@link Timeouts} has handed on
+     * @param finished leaves out what {@link Timeouts} has handed on: messages that timed out, or did not join their batch
      * @param again the parts of a failed batch that each need a call of their own, on a clean thread
      */
     public record Result(List<Finished> finished, List<List<LeasedMessage>> again) {}
@@ -106,6 +106,8 @@ public final class Deliverer {
             }
         }
         if (!starting.isEmpty()) {
+            timeouts.handOn(result.finished());
+            result.finished().clear();
             Handler handler = requireNonNull(starting.get(0).handler());
             HandlerInvocation call =
                     invoker.prepare(handler, starting, Collections.unmodifiableList(deliveries), bound);

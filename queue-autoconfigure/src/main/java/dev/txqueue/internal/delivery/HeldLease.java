@@ -12,7 +12,7 @@ public final class HeldLease {
     private final long token;
     private final long duration;
     private final ClockReading clock;
-    private final Set<LeasedMessage> jobs = new HashSet<>();
+    private final Set<LeasedMessage> messages = new HashSet<>();
     private volatile long renewedAt;
 
     public HeldLease(long token, Duration duration, ClockReading clock) {
@@ -45,16 +45,16 @@ public final class HeldLease {
     }
 
     public synchronized void add(Collection<LeasedMessage> more) {
-        jobs.addAll(more);
+        messages.addAll(more);
     }
 
     /** Returns whether that was the last message. */
-    public synchronized boolean remove(LeasedMessage job) {
-        jobs.remove(job);
-        return jobs.isEmpty();
+    public synchronized boolean remove(LeasedMessage leased) {
+        messages.remove(leased);
+        return messages.isEmpty();
     }
 
-    public synchronized List<LeasedMessage> jobs() {
-        return List.copyOf(jobs);
+    public synchronized List<LeasedMessage> messages() {
+        return List.copyOf(messages);
     }
 }

@@ -16,23 +16,23 @@ import org.springframework.util.Assert;
 /** A message as its handler sees it. */
 public final class ListenerDelivery extends MessageView implements Delivery {
 
-    private final LeasedMessage job;
+    private final LeasedMessage leased;
     private final Sessions sessions;
     private final Journal journal;
     private final Codecs codecs;
     private final boolean rerun;
 
-    ListenerDelivery(LeasedMessage job, Sessions sessions, Journal journal, Codecs codecs) {
-        super(job.message());
-        this.job = job;
+    ListenerDelivery(LeasedMessage leased, Sessions sessions, Journal journal, Codecs codecs) {
+        super(leased.message());
+        this.leased = leased;
         this.sessions = sessions;
         this.journal = journal;
         this.codecs = codecs;
-        this.rerun = job.hasStarted();
+        this.rerun = leased.hasStarted();
     }
 
     public LeasedMessage leased() {
-        return job;
+        return leased;
     }
 
     @Override
@@ -65,7 +65,7 @@ public final class ListenerDelivery extends MessageView implements Delivery {
 
     @Override
     public void throwIfStopped() {
-        Reason reason = job.stopReason();
+        Reason reason = leased.stopReason();
         if (reason != null) {
             throw new DeliveryStoppedException(reason);
         }
@@ -81,9 +81,9 @@ public final class ListenerDelivery extends MessageView implements Delivery {
     }
 
     private void write(Function<Session, Boolean> fencedWrite) {
-        job.wroteJournal();
-        if (job.stopReason() == Reason.TIMEOUT || !transact(fencedWrite)) {
-            job.stop(Reason.LEASE_LOST);
+        leased.wroteJournal();
+        if (leased.stopReason() == Reason.TIMEOUT || !transact(fencedWrite)) {
+            leased.stop(Reason.LEASE_LOST);
             throwIfStopped();
         }
     }

@@ -21,7 +21,7 @@ public final class Timeouts {
     private static final Duration REMINDER = Duration.ofMinutes(5);
 
     private final ScheduledExecutorService timers;
-    private final Consumer<Finished> onTimeout;
+    private final Consumer<Finished> onFinished;
     private final Runnable onAbandoned;
 
     /** The messages that have timed out, until their handlers return. */
@@ -30,9 +30,10 @@ public final class Timeouts {
     /** The first message of each call that has also had its time to stop. */
     private final Set<LeasedMessage> abandoned = ConcurrentHashMap.newKeySet();
 
-    public Timeouts(ScheduledExecutorService timers, Consumer<Finished> onTimeout, Runnable onAbandoned) {
+    /** @param onFinished takes the outcomes that a call cannot return in time */
+    public Timeouts(ScheduledExecutorService timers, Consumer<Finished> onFinished, Runnable onAbandoned) {
         this.timers = timers;
-        this.onTimeout = onTimeout;
+        this.onFinished = onFinished;
         this.onAbandoned = onAbandoned;
     }
 
@@ -57,6 +58,11 @@ public final class Timeouts {
 
     boolean isStillRunning(StoredMessage message) {
         return !overrunning.isEmpty() && overrunning.contains(message.id());
+    }
+
+    /** Hands on outcomes that must not wait for a call, which may hang. */
+    void handOn(List<Finished> finished) {
+        finished.forEach(onFinished);
     }
 
     /** Returns what to run once the call has left its thread. */
@@ -91,9 +97,11 @@ public final class Timeouts {
         }
         for (Finished finished : timedOut) {
             log.outcome(finished.settlement().message(), finished.settlement().outcome(), null);
-            onTimeout.accept(finished);
+            onFinished.accept(finished);
         }
-        checkAfter(TIME_TO_STOP, call.get(0), log);
+        if (!timedOut.isEmpty()) {
+            checkAfter(TIME_TO_STOP, call.get(0), log);
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // it ends with the timers

@@ -14,6 +14,7 @@ public class MessageRow {
     private final long id;
     private final long token;
     private final int state;
+    private final long enqueuedAt;
     private final long dueAt;
     private final long expiresAt;
     private volatile long failingSince;
@@ -42,6 +43,7 @@ public class MessageRow {
         id = row.getLong(++column);
         token = row.getLong(++column);
         state = row.getInt(++column);
+        enqueuedAt = row.getLong(++column);
         dueAt = row.getLong(++column);
         expiresAt = row.getLong(++column);
         failingSince = row.getLong(++column);
@@ -73,6 +75,10 @@ public class MessageRow {
 
     public int state() {
         return state;
+    }
+
+    public long enqueuedAt() {
+        return enqueuedAt;
     }
 
     public long dueAt() {

@@ -8,23 +8,17 @@ import org.jspecify.annotations.Nullable;
 /** A whole message, as it stood when it was leased. */
 public final class StoredMessage extends MessageRow {
 
-    private static final int CONTENT_COLUMNS = 6;
+    private static final int CONTENT_COLUMNS = 5;
 
-    private final long enqueuedAt;
     private final Content content;
     private final long size;
 
     /** Reads the statements' {@code message-columns}. */
     public StoredMessage(ResultSet row) throws SQLException {
         super(row, CONTENT_COLUMNS);
-        enqueuedAt = row.getLong(1);
         content = new Content(
-                row.getString(2), row.getString(3), row.getString(4), new Encoded(row.getString(5), row.getBytes(6)));
+                row.getString(1), row.getString(2), row.getString(3), new Encoded(row.getString(4), row.getBytes(5)));
         size = content.size();
-    }
-
-    public long enqueuedAt() {
-        return enqueuedAt;
     }
 
     public Content content() {

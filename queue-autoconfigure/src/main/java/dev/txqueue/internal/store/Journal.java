@@ -118,7 +118,7 @@ public final class Journal {
     /** The application's transaction may not see a journal, and would lock gaps, so it leaves the erasing to upkeep. */
     public void erase(Session session, List<Long> ids) {
         if (session.isCallers()) {
-            ids.forEach(id -> session.sql("abandon-journal").with("id", id).later());
+            ids.forEach(id -> session.sql("erase-journal-later").with("id", id).later());
         } else {
             Stream.of("erase-attempts", "erase-log", "erase-progress")
                     .forEach(statement -> session.sql(statement).in("ids", ids).update());

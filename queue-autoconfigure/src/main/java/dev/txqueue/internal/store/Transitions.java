@@ -66,7 +66,7 @@ public final class Transitions {
 
     /** Running to waiting, in its old place. */
     public void release(Session session, MessageRow row, boolean started) {
-        requeue(session, row, row.dueAt(), started).later();
+        requeue(session, row, oldPlace(row), started).later();
     }
 
     /** Running to waiting, with an attempt spent. */
@@ -80,7 +80,10 @@ public final class Transitions {
 
     /** Running to waiting, for later. */
     public void defer(Session session, MessageRow row, DeliveryOutcome.Defer defer, boolean started) {
-        requeue(session, row, session.now() + defer.delay(), started)
+        long dueAt = session.now() + defer.delay();
+        requeue(session, row, dueAt, started)
+                // A longest wait that is over would cut the delay short.
+                .with("debounceBy", row.isDebounced() ? Math.max(row.debounceBy(), dueAt) : null)
                 .with(
                         "failingSince",
                         defer.cause() == Cause.LISTENER
@@ -128,7 +131,7 @@ public final class Transitions {
     /** Running to waiting, because its lease ran out. */
     public void reclaim(Session session, MessageRow row) {
         int crashes = row.crashes() + 1;
-        requeue(session, row, row.dueAt(), row.started())
+        requeue(session, row, oldPlace(row), row.started())
                 .with("crashes", crashes)
                 .with("tier", crashes >= MessageRow.CRASHES_OF_A_SUSPECT ? Position.SUSPECTS : row.tier())
                 .later();
@@ -245,7 +248,11 @@ public final class Transitions {
     void deleteKeepingJournal(Session session, Collection<MessageRow> rows, Outcome outcome) {
         session.sql("delete-messages").in("ids", MessageRows.ids(rows)).update();
         // Such a letter holds nothing back, and if it is a topic's, no worker would ever read the nudge.
-        rows.stream().filter(row -> row.state() != State.DEAD).forEach(row -> Nudges.add(session, row, session.now()));
+        rows.stream()
+                .filter(row -> row.takesTurns() && row.state() != State.DEAD)
+                .map(MessageRow::lane)
+                .distinct()
+                .forEach(lane -> Nudges.add(session, lane, session.now()));
         String error = outcome == Outcome.EXPIRED ? "its ttl passed" : "it was " + outcome.tag();
         announce(
                 session,
@@ -257,6 +264,11 @@ public final class Transitions {
         if (!endings.isEmpty()) {
             listeners.forEach(listener -> listener.ended(session, endings));
         }
+    }
+
+    /** Its turn has moved a message's due time up, which in its group would put it behind the whole backlog. */
+    private static long oldPlace(MessageRow row) {
+        return row.group() == null ? row.dueAt() : row.enqueuedAt();
     }
 
     /** A message stays the head of its ordering key while it waits. In a group, or debounced, it needs another turn. */

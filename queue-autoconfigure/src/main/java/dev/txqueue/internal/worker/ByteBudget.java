@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Shares out the payload bytes that a node may hold. A message that is larger than its queue's share waits in line for
@@ -18,8 +19,14 @@ final class ByteBudget {
     private final long maxBytes;
     private final HeldMessages held;
 
-    /** The size of each waiting queue's next message, the longest wait first. */
-    private final Map<String, Long> line = new LinkedHashMap<>();
+    /** How often a queue that waits in line looks whether its next message is still a large one. */
+    private static final long LOOK_AGAIN = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** The size of a queue's next message, and when it was seen. */
+    private record Next(long size, long seenAt) {}
+
+    /** The longest wait first. */
+    private final Map<String, Next> line = new LinkedHashMap<>();
 
     ByteBudget(long maxBytes, HeldMessages held) {
         this.maxBytes = maxBytes;
@@ -27,29 +34,35 @@ final class ByteBudget {
     }
 
     boolean hasRoomFor(String queue) {
-        return held.bytes() < maxBytes || (!held.hasAnyOf(queue) && !line.containsKey(queue));
+        if (held.bytes() < maxBytes) {
+            return true;
+        }
+        Next next = line.get(queue);
+        return !held.hasAnyOf(queue) && (next == null || System.nanoTime() - next.seenAt() > LOOK_AGAIN);
     }
 
-    /** The bytes that each of these queues may lease now. One that must go on waiting is left out. */
+    /** The bytes that each of these queues may lease now. */
     Map<String, Long> shares(Set<String> queues) {
         Map<String, Long> shares = new HashMap<>();
         long free = maxBytes - held.bytes();
-        for (Map.Entry<String, Long> waiting : line.entrySet()) {
+        for (Map.Entry<String, Next> waiting : line.entrySet()) {
             if (free > 0 && queues.contains(waiting.getKey())) {
-                shares.put(waiting.getKey(), waiting.getValue());
-                free -= waiting.getValue();
+                shares.put(waiting.getKey(), waiting.getValue().size());
+                free -= waiting.getValue().size();
             }
         }
         long share = Math.max(MIN_SHARE, free / Math.max(1, queues.size()));
-        shares.replaceAll((queue, needed) -> needed + share);
-        queues.stream().filter(queue -> !line.containsKey(queue)).forEach(queue -> shares.put(queue, share));
+        queues.forEach(queue -> shares.merge(queue, share, Long::sum));
         return shares;
     }
 
+    /** A queue keeps its place in line until it gets a message. */
     void granted(Leasing.Grant grant) {
-        line.remove(grant.request().queue());
+        if (grant.leftSize() == 0 || !grant.messages().isEmpty()) {
+            line.remove(grant.request().queue());
+        }
         if (grant.leftSize() > 0) {
-            line.put(grant.request().queue(), grant.leftSize());
+            line.put(grant.request().queue(), new Next(grant.leftSize(), System.nanoTime()));
         }
     }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class HeldMessages {
 
     private final Map<Long, HeldLease> leases = new ConcurrentHashMap<>();
-    private final Map<String, Integer> jobsByQueue = new HashMap<>();
+    private final Map<String, Integer> countByQueue = new HashMap<>();
     private long bytes;
     private int suspects;
 
@@ -30,25 +30,25 @@ final class HeldMessages {
     }
 
     boolean hasAnyOf(String queue) {
-        return jobsByQueue.containsKey(queue);
+        return countByQueue.containsKey(queue);
     }
 
-    void add(HeldLease lease, List<LeasedMessage> jobs) {
-        lease.add(jobs);
+    void add(HeldLease lease, List<LeasedMessage> messages) {
+        lease.add(messages);
         leases.put(lease.token(), lease);
-        jobs.forEach(job -> count(job, 1));
+        messages.forEach(leased -> count(leased, 1));
     }
 
     /** Returns whether the message's lease is now empty. */
-    boolean remove(LeasedMessage job) {
-        count(job, -1);
-        return job.lease().remove(job) && leases.remove(job.lease().token()) != null;
+    boolean remove(LeasedMessage leased) {
+        count(leased, -1);
+        return leased.lease().remove(leased) && leases.remove(leased.lease().token()) != null;
     }
 
-    private void count(LeasedMessage job, int change) {
-        StoredMessage message = job.message();
+    private void count(LeasedMessage leased, int change) {
+        StoredMessage message = leased.message();
         bytes += change * message.size();
         suspects += message.isSuspect() ? change : 0;
-        jobsByQueue.merge(message.queue(), change, (before, added) -> before + added == 0 ? null : before + added);
+        countByQueue.merge(message.queue(), change, (before, added) -> before + added == 0 ? null : before + added);
     }
 }

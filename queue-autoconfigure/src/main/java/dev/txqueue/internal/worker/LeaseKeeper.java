@@ -25,14 +25,14 @@ final class LeaseKeeper {
 
     private final Leasing leasing;
     private final Leases leases;
-    private final HeldMessages holdings;
+    private final HeldMessages held;
     private final Sessions sessions;
     private final long tick;
 
-    LeaseKeeper(Sessions worker, Leasing leasing, Leases leases, HeldMessages holdings, Duration shortestLease) {
+    LeaseKeeper(Sessions worker, Leasing leasing, Leases leases, HeldMessages held, Duration shortestLease) {
         this.leasing = leasing;
         this.leases = leases;
-        this.holdings = holdings;
+        this.held = held;
         this.tick = Math.min(MAX_TICK, shortestLease.toNanos() / 6);
         // A renewal that gets no answer must leave time for another, on a new connection.
         Duration deadline = Collections.min(List.of(shortestLease.dividedBy(4), Sessions.DEADLINE));
@@ -46,21 +46,21 @@ final class LeaseKeeper {
     /** Runs on a thread that never waits for the database, since that is when it matters. */
     void stopDeliveriesOfLapsedLeases() {
         long now = System.nanoTime();
-        for (HeldLease lease : holdings.leases()) {
+        for (HeldLease lease : held.leases()) {
             if (lease.mayHaveRunOut(now)) {
-                lease.jobs().forEach(job -> job.stop(Reason.LEASE_LOST));
+                lease.messages().forEach(leased -> leased.stop(Reason.LEASE_LOST));
             }
         }
     }
 
     private long keep() {
         long now = System.nanoTime();
-        List<HeldLease> old = holdings.leases().stream()
+        List<HeldLease> old = held.leases().stream()
                 .filter(lease -> now - lease.clock().nanos() >= tick)
                 .toList();
         renew(old.stream().filter(lease -> lease.needsRenewal(now)).toList());
         List<LeasedMessage> running = old.stream()
-                .flatMap(lease -> lease.jobs().stream())
+                .flatMap(lease -> lease.messages().stream())
                 .filter(LeasedMessage::isRunning)
                 .toList();
         Sql.chunks(running).forEach(this::watch);
@@ -76,12 +76,13 @@ final class LeaseKeeper {
         }
     }
 
-    private void watch(List<LeasedMessage> jobs) {
-        List<StoredMessage> messages = jobs.stream().map(LeasedMessage::message).toList();
+    private void watch(List<LeasedMessage> running) {
+        List<StoredMessage> messages =
+                running.stream().map(LeasedMessage::message).toList();
         List<Leases.Standing> standings = sessions.transact(session -> leases.standings(session, messages));
-        for (int i = 0; i < jobs.size(); i++) {
+        for (int i = 0; i < running.size(); i++) {
             if (standings.get(i) != Leases.Standing.HELD) {
-                jobs.get(i).stop(standings.get(i) == Leases.Standing.LOST ? Reason.LEASE_LOST : Reason.CANCELLED);
+                running.get(i).stop(standings.get(i) == Leases.Standing.LOST ? Reason.LEASE_LOST : Reason.CANCELLED);
             }
         }
     }

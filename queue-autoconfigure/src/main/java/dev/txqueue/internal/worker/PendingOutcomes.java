@@ -8,7 +8,6 @@ import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.loop.Deadline;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.policy.RateLimit;
 import dev.txqueue.internal.store.lease.Leases;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
@@ -54,7 +53,7 @@ final class PendingOutcomes {
     private final List<Finished> collected = new ArrayList<>();
     private final List<Long> emptied = new ArrayList<>();
     private final List<Long> retiring = new ArrayList<>();
-    private final Deque<Long> abandoned = new ArrayDeque<>();
+    private final Deque<Long> unanswered = new ArrayDeque<>();
     private boolean lastWriteFailed;
 
     PendingOutcomes(Sessions sessions, Settler settler, Leases leases, Throttle throttle, HeldMessages held) {
@@ -108,14 +107,14 @@ final class PendingOutcomes {
                     ? Optional.empty()
                     : Optional.of(exchange(requests));
         } catch (Throwable e) {
-            abandon(requests);
+            unanswered(requests);
             throw e;
         }
     }
 
     /** The answer to these requests was lost. The database may have granted them all the same. */
-    void abandon(List<Leasing.Request> requests) {
-        requests.forEach(request -> abandoned.add(request.token()));
+    void unanswered(List<Leasing.Request> requests) {
+        requests.forEach(request -> unanswered.add(request.token()));
         lastWriteFailed = true;
         due.within(0);
     }
@@ -138,9 +137,9 @@ final class PendingOutcomes {
             List<Finished> some = collected.subList(0, Math.min(collected.size(), Sql.MAX_LIST));
             written(some, sessions.transact(session -> settler.settle(session, settlements(some))));
         }
-        while (!abandoned.isEmpty()) {
-            sessions.change(session -> leases.abandon(session, abandoned.getFirst()));
-            abandoned.removeFirst();
+        while (!unanswered.isEmpty()) {
+            sessions.change(session -> leases.handBack(session, unanswered.getFirst()));
+            unanswered.removeFirst();
         }
         lastWriteFailed = false;
     }
@@ -165,12 +164,13 @@ final class PendingOutcomes {
 
     /** In a transaction of its own, because others lock a queue's row before its messages. */
     private void refundPermit(LeasedMessage leased) {
-        RateLimit rate = leased.policy().rateLimit();
-        if (rate != null && Throttle.isRefundable(rate)) {
+        StoredMessage message = leased.message();
+        if (Throttle.hasRefund(leased.policy())) {
             sessions.change(session -> throttle.refund(
                     session,
-                    leased.message().queue(),
-                    rate,
+                    message.queue(),
+                    message.group(),
+                    leased.policy(),
                     leased.lease().clock().micros()));
         }
     }

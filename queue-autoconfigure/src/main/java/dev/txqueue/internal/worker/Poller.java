@@ -138,7 +138,7 @@ final class Poller {
                 queue(request.queue()).throttled(result);
                 accept(result.grant(), new ClockReading(result.now(), askedAt));
             } catch (DataAccessException e) {
-                pending.abandon(List.of(request));
+                pending.unanswered(List.of(request));
                 throw e;
             }
         }
@@ -160,21 +160,19 @@ final class Poller {
         List<Leasing.Request> requests = new ArrayList<>(due.size());
         boolean suspectAllowed = !held.hasSuspect();
         for (ServedQueue queue : due) {
-            Long bytes = shares.get(queue.endpoint.queue());
-            if (bytes != null) {
-                QueuePolicy policy = queue.endpoint.policy();
-                boolean withSuspect = suspectAllowed && queue.cursor.hasSuspect(now);
-                suspectAllowed &= !withSuspect;
-                requests.add(new Leasing.Request(
-                        queue.endpoint.queue(),
-                        leases.newToken(),
-                        policy,
-                        Micros.of(policy.leaseDuration()),
-                        queue.worker.demand(),
-                        bytes,
-                        queue.cursor.take(),
-                        withSuspect));
-            }
+            long bytes = requireNonNull(shares.get(queue.endpoint.queue()));
+            QueuePolicy policy = queue.endpoint.policy();
+            boolean withSuspect = suspectAllowed && queue.cursor.hasSuspect(now);
+            suspectAllowed &= !withSuspect;
+            requests.add(new Leasing.Request(
+                    queue.endpoint.queue(),
+                    leases.newToken(),
+                    policy,
+                    Micros.of(policy.leaseDuration()),
+                    queue.worker.demand(),
+                    bytes,
+                    queue.cursor.take(),
+                    withSuspect));
         }
         return requests;
     }

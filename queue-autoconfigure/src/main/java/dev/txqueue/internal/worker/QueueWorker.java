@@ -47,6 +47,10 @@ final class QueueWorker {
     private final int perSlot;
     private final Prefetch prefetch;
     private final Deque<LeasedMessage> buffer = new ArrayDeque<>();
+
+    /** The parts of failed batches, which come before the buffer. */
+    private final Deque<List<LeasedMessage>> again = new ArrayDeque<>(0);
+
     private int runners;
     private long restingUntil = System.nanoTime();
 
@@ -108,10 +112,12 @@ final class QueueWorker {
     long reinforce() {
         int more;
         synchronized (this) {
-            if (buffer.isEmpty() || runners >= slots()) {
+            // The rest of a batch is left to its own runner, unless that may be hanging.
+            boolean stranded = !again.isEmpty() && timeouts.abandonedThreads() > 0;
+            if ((buffer.isEmpty() && !stranded) || runners >= slots()) {
                 return Loop.UNTIL_WOKEN;
             }
-            long wait = buffer.getFirst().receivedAt() + SHORT_HANDED - System.nanoTime();
+            long wait = stranded ? 0 : buffer.getFirst().receivedAt() + SHORT_HANDED - System.nanoTime();
             if (wait > 0) {
                 return wait;
             }
@@ -139,7 +145,7 @@ final class QueueWorker {
     }
 
     private synchronized int claimSlots(int upTo) {
-        int more = Math.max(0, Math.min(upTo - runners, (buffer.size() + perSlot - 1) / perSlot));
+        int more = Math.max(0, Math.min(upTo - runners, again.size() + (buffer.size() + perSlot - 1) / perSlot));
         runners += more;
         return more;
     }
@@ -155,38 +161,35 @@ final class QueueWorker {
 
     private void startRunners(int count) {
         for (int i = 0; i < count; i++) {
-            startRunner(new ArrayDeque<>(0));
+            startRunner();
         }
     }
 
     /** Where no thread can be had, the slot is freed, and the buffered messages go back to the queue in time. */
-    private void startRunner(Deque<List<LeasedMessage>> again) {
+    private void startRunner() {
         try {
-            threads.execute(() -> run(again));
+            threads.execute(this::run);
         } catch (OutOfMemoryError e) {
             synchronized (this) {
                 runners--;
+                again.forEach(this::release);
+                again.clear();
             }
-            again.forEach(this::release);
             LoggerFactory.getLogger(QueueWorker.class)
                     .warn("No thread for the queue {}: {}", endpoint.queue(), e.toString());
         }
     }
 
-    /** @param again the parts of a failed batch, which this runner has yet to deliver */
-    private void run(Deque<List<LeasedMessage>> again) {
+    private void run() {
         do {
-            List<LeasedMessage> call = again.isEmpty() ? nextCall() : again.pop();
+            List<LeasedMessage> call = nextCall();
             if (call.isEmpty()) {
                 return;
             }
-            List<List<LeasedMessage>> parts = deliver(call);
-            for (int i = parts.size() - 1; i >= 0; i--) {
-                again.push(parts.get(i));
-            }
+            deliver(call);
         } while (threads.cleanCurrent());
-        if (!again.isEmpty() || !leaveIfIdle()) {
-            startRunner(again);
+        if (!leaveIfIdle()) {
+            startRunner();
         }
     }
 
@@ -194,6 +197,9 @@ final class QueueWorker {
     private synchronized List<LeasedMessage> nextCall() {
         if (leaveIfIdle()) {
             return List.of();
+        }
+        if (!again.isEmpty()) {
+            return again.pop();
         }
         int before = buffer.size();
         List<LeasedMessage> call = LeasedMessage.takeCall(buffer);
@@ -205,7 +211,7 @@ final class QueueWorker {
 
     /** One whose abandoned handler has returned at last finds its slot taken. */
     private synchronized boolean leaveIfIdle() {
-        boolean leaves = buffer.isEmpty() || runners > slots();
+        boolean leaves = (buffer.isEmpty() && again.isEmpty()) || runners > slots();
         if (leaves) {
             runners--;
             wakePoller.run();
@@ -213,15 +219,14 @@ final class QueueWorker {
         return leaves;
     }
 
-    /** Returns the parts that are to be delivered again. */
-    private List<List<LeasedMessage>> deliver(List<LeasedMessage> call) {
+    private void deliver(List<LeasedMessage> call) {
         LeasedMessage first = call.get(0);
         Handler handler = first.handler();
         boolean transactional = handler != null && handler.isTransactional();
         long patience = first.hasStarted() ? Long.MAX_VALUE : first.receivedAt() + MAX_WAIT - System.nanoTime();
         if (patience <= 0 || (transactional && !takeTransactionSlot(patience))) {
             release(call);
-            return List.of();
+            return;
         }
         long start = System.nanoTime();
         Deliverer.Result result;
@@ -234,9 +239,11 @@ final class QueueWorker {
         }
         synchronized (this) {
             prefetch.record(result.finished().size(), System.nanoTime() - start);
+            for (int i = result.again().size() - 1; i >= 0; i--) {
+                again.push(result.again().get(i));
+            }
         }
         result.finished().forEach(this::settle);
-        return result.again();
     }
 
     /** While other queues have all the slots, this one rests between tries, so that other nodes get its messages. */

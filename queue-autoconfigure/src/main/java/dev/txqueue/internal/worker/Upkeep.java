@@ -6,6 +6,7 @@ import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.loop.Quota;
 import dev.txqueue.internal.store.Retention;
 import dev.txqueue.internal.store.Subscriptions;
+import dev.txqueue.internal.store.lease.GroupLimits;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -26,15 +27,22 @@ final class Upkeep {
     private final Sessions sessions;
     private final Subscriptions subscriptions;
     private final Retention retention;
+    private final GroupLimits groupLimits;
     private final List<Subscriptions.Declared> served;
     private final Quota heartbeats = new Quota(1, Duration.ofMinutes(10));
     private final Set<Subscription> reported = new HashSet<>();
     private boolean behind;
 
-    Upkeep(Sessions sessions, Subscriptions subscriptions, Retention retention, List<Subscriptions.Declared> served) {
+    Upkeep(
+            Sessions sessions,
+            Subscriptions subscriptions,
+            Retention retention,
+            GroupLimits groupLimits,
+            List<Subscriptions.Declared> served) {
         this.sessions = sessions;
         this.subscriptions = subscriptions;
         this.retention = retention;
+        this.groupLimits = groupLimits;
         this.served = served;
     }
 
@@ -42,6 +50,7 @@ final class Upkeep {
         if (heartbeats.take()) {
             sessions.change(session -> subscriptions.serve(session, served));
             sessions.call(subscriptions::list).forEach(this::reportIfAbandoned);
+            sessions.change(groupLimits::recheckSlowGroups);
         }
         behind = (behind || sessions.call(retention::isDue)) && sessions.transact(retention::trim);
         return behind ? BETWEEN_BATCHES : INTERVAL;

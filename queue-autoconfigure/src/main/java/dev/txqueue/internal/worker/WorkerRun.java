@@ -31,7 +31,7 @@ final class WorkerRun implements Wakeups.Listener {
 
     private final Wakeups wakeups;
     private final Duration shutdownTimeout;
-    private final HeldMessages holdings;
+    private final HeldMessages held;
     private final Poller poller;
     private final Sweeper sweeper;
     private final LeaseKeeper keeper;
@@ -48,16 +48,16 @@ final class WorkerRun implements Wakeups.Listener {
             List<Subscriptions.Declared> subscriptions) {
         wakeups = store.wakeups();
         shutdownTimeout = settings.shutdownTimeout();
-        holdings = new HeldMessages();
+        held = new HeldMessages();
         PendingOutcomes pending =
-                new PendingOutcomes(store.worker(), store.settler(), store.leases(), store.throttle(), holdings);
+                new PendingOutcomes(store.worker(), store.settler(), store.leases(), store.throttle(), held);
         poller = new Poller(
                 store.worker(),
                 store.leases(),
                 store.throttle(),
                 wakeups,
-                holdings,
-                new ByteBudget(settings.maxBytes(), holdings),
+                held,
+                new ByteBudget(settings.maxBytes(), held),
                 pending,
                 this::missed);
         sweeper = new Sweeper(
@@ -72,8 +72,8 @@ final class WorkerRun implements Wakeups.Listener {
                 .map(endpoint -> endpoint.policy().leaseDuration())
                 .min(Comparator.naturalOrder())
                 .orElse(Sessions.DEADLINE);
-        keeper = new LeaseKeeper(store.worker(), store.leasing(), store.leases(), holdings, shortestLease);
-        upkeep = new Upkeep(store.side(), store.subscriptions(), store.retention(), subscriptions);
+        keeper = new LeaseKeeper(store.worker(), store.leasing(), store.leases(), held, shortestLease);
+        upkeep = new Upkeep(store.side(), store.subscriptions(), store.retention(), store.groupLimits(), subscriptions);
 
         CustomizableThreadFactory timerThreads = new CustomizableThreadFactory("txqueue-timer-");
         timerThreads.setDaemon(true);
@@ -130,9 +130,11 @@ final class WorkerRun implements Wakeups.Listener {
     /** Waits, then signals and interrupts. A handler that goes on regardless keeps its lease until {@link #close}. */
     void drain() throws InterruptedException {
         if (!poller.loop.join(shutdownTimeout)) {
-            jobs().forEach(job -> job.stop(DeliveryStoppedException.Reason.SHUTDOWN));
+            messages().forEach(leased -> leased.stop(DeliveryStoppedException.Reason.SHUTDOWN));
             if (!poller.loop.join(GRACE)) {
-                log.warn("TxQueue still holds {} messages. They run elsewhere once their leases end.", jobs().count());
+                log.warn(
+                        "TxQueue still holds {} messages. They run elsewhere once their leases end.",
+                        messages().count());
                 return;
             }
         }
@@ -145,7 +147,7 @@ final class WorkerRun implements Wakeups.Listener {
 
     void close() {
         loops().forEach(Loop::stop);
-        jobs().forEach(job -> job.stop(DeliveryStoppedException.Reason.SHUTDOWN));
+        messages().forEach(leased -> leased.stop(DeliveryStoppedException.Reason.SHUTDOWN));
         timers.shutdownNow();
     }
 
@@ -156,7 +158,7 @@ final class WorkerRun implements Wakeups.Listener {
         }
     }
 
-    private Stream<LeasedMessage> jobs() {
-        return holdings.leases().stream().flatMap(lease -> lease.jobs().stream());
+    private Stream<LeasedMessage> messages() {
+        return held.leases().stream().flatMap(lease -> lease.messages().stream());
     }
 }

@@ -25,8 +25,8 @@ import java.util.stream.Collectors;
  */
 public final class Debouncer {
 
-    /** A key that was sent to while no worker ran is merged in several steps. */
-    private static final int MAX_ROWS = 10_000;
+    /** A key that was sent to while no worker ran is merged over several leases, so that none takes long. */
+    private static final int MAX_ROWS = 5000;
 
     private final Transitions transitions;
     private final Cancellations cancellations;
@@ -40,24 +40,17 @@ public final class Debouncer {
     int merge(Session session, String queue, List<String> keys) {
         int unblocked = 0;
         for (List<String> some : Sql.chunks(keys)) {
-            // Each step is written before the next, so it ends once no key has many messages left.
-            List<MessageRow> seen;
-            int replaced;
-            do {
-                seen = session.sql("debounced-messages")
-                        .with("queue", queue)
-                        .in("keys", some)
-                        .with("limit", MAX_ROWS)
-                        .list(MessageRow::new);
-                Step step = new Step(session, seen);
-                unblocked += step.unblocked;
-                replaced = step.replaced.size();
-                cancellations.end(session, step.replaced, Outcome.REPLACED);
-                session.flush();
-            } while (seen.size() == MAX_ROWS && replaced > 0);
-            if (seen.size() == MAX_ROWS) {
-                some.forEach(key ->
-                        Nudges.add(session, new Lane(queue, null, null, key), session.now() + Unblocker.RETRY_LOCKED));
+            List<MessageRow> seen = session.sql("debounced-messages")
+                    .with("queue", queue)
+                    .in("keys", some)
+                    .with("limit", MAX_ROWS)
+                    .list(MessageRow::new);
+            Step step = new Step(session, seen);
+            unblocked += step.unblocked;
+            cancellations.end(session, step.replaced, Outcome.REPLACED);
+            if (!step.seesAll) {
+                long again = session.now() + (step.replaced.isEmpty() ? Unblocker.RETRY_LOCKED : 0);
+                some.forEach(key -> Nudges.add(session, new Lane(queue, null, null, key), again));
             }
         }
         return unblocked;
@@ -92,11 +85,18 @@ public final class Debouncer {
             });
         }
 
-        /** A workflow that has begun counts as running until it ends, through its waits and retries. Returns whether any does. */
+        /**
+         * A workflow that has begun counts as running until it ends, through its waits and retries. So does a message
+         * that will end without a run, since it must replace none.
+         */
+        private boolean countsAsRunning(MessageRow row) {
+            return begunWorkflows.contains(row.id()) || row.cancelled() || (row.atMostOnce() && row.started());
+        }
+
+        /** Returns whether any runs, or counts as running. */
         private boolean keepRunning(List<MessageRow> ofKey) {
-            List<MessageRow> begun = ofKey.stream()
-                    .filter(row -> begunWorkflows.contains(row.id()))
-                    .toList();
+            List<MessageRow> begun =
+                    ofKey.stream().filter(this::countsAsRunning).toList();
             if (ofKey.stream().anyMatch(row -> row.state() == State.RUNNING)) {
                 return true;
             }
@@ -113,7 +113,7 @@ public final class Debouncer {
             // The end of a running message brings another nudge.
             boolean running = keepRunning(ofKey);
             List<MessageRow> waiting = ofKey.stream()
-                    .filter(row -> row.isWaiting() && !begunWorkflows.contains(row.id()))
+                    .filter(row -> row.isWaiting() && !countsAsRunning(row))
                     .sorted(Comparator.comparingLong(MessageRow::id))
                     .toList();
             if (waiting.isEmpty()) {

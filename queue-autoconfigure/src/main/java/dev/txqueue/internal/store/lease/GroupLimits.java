@@ -2,6 +2,7 @@ package dev.txqueue.internal.store.lease;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Lane;
 import dev.txqueue.internal.message.State;
@@ -11,6 +12,7 @@ import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.Transitions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,6 +29,8 @@ public final class GroupLimits {
 
     /** @param rateSpent the time up to which the group's rate has been spent */
     public record Limit(String group, long pausedUntil, long rateSpent) {}
+
+    private static final long LONG_WAIT = Micros.of(Duration.ofMinutes(1));
 
     private final Unblocking database;
     private final Transitions transitions;
@@ -70,6 +74,22 @@ public final class GroupLimits {
                 .with("now", session.now())
                 .with("limit", limit)
                 .list(GroupLimits::limit);
+    }
+
+    /** Has the groups that wait long for a permit looked at again, in case their rate has been raised since. */
+    public void recheckSlowGroups(Session session) {
+        session.sql("slow-groups")
+                .with("after", session.now() + LONG_WAIT)
+                .list(row -> Lane.ofGroup(row.getString(1), row.getString(2)))
+                .forEach(lane -> Nudges.add(session, lane, session.now()));
+    }
+
+    /** Returns the permit of a message that never started, unless a later lease has taken the next one. */
+    void refund(Session session, String queue, String group, RateLimit rate, long leasedAt) {
+        Limit limit = read(session, queue, List.of(group)).get(0);
+        if (limit.rateSpent() <= leasedAt + rate.burstMicros() + rate.cost(1)) {
+            spend(session, queue, limit, limit.rateSpent() - rate.cost(1), rate);
+        }
     }
 
     /** The blocked messages that these groups may unblock now. Call it under the queue's lock. */

@@ -81,7 +81,7 @@ public final class Leases {
     }
 
     /** Puts back the messages of a lease whose answer never reached this node, so that none of them started. */
-    public void abandon(Session session, long token) {
+    public void handBack(Session session, long token) {
         lock(session, token).ifPresent(lease -> reclaim(session, lease, false));
     }
 

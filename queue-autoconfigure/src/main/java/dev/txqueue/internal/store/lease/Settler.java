@@ -81,7 +81,8 @@ public final class Settler {
     }
 
     /**
-     * Settles, deletes emptied leases and leases anew, in one commit. The acks' deletes travel with the lease, which
+     * Settles, deletes emptied leases and leases anew, in one commit. The acks' deletes are part of
+     * {@link Leasing#exchange}, which
      * makes it one round trip on PostgreSQL where nothing else follows from them. They may wait for a lock.
      */
     public Exchanged settleAndLease(
@@ -95,7 +96,7 @@ public final class Settler {
             session.flush();
             Leasing.Exchange exchange = leasing.exchange(session, messages(acks), emptied, requests);
             Iterator<Optional<Outcome>> ofAcks =
-                    acknowledged(session, acks, exchange.fenced()).iterator();
+                    afterAcks(session, acks, exchange.fenced()).iterator();
             return new Exchanged(
                     settlements.stream()
                             .map(it -> (isAck(it) ? ofAcks : others).next())
@@ -109,7 +110,7 @@ public final class Settler {
     public boolean acknowledge(Session session, List<Settlement> acks) {
         boolean held = leasing.ack(session, messages(acks)).isEmpty();
         if (held) {
-            acknowledged(session, acks, Set.of());
+            afterAcks(session, acks, Set.of());
         }
         return held;
     }
@@ -131,13 +132,13 @@ public final class Settler {
     public boolean acknowledgeAndCommit(Session session, Settlement ack) {
         boolean held = leasing.ackAndCommit(session, ack.message());
         if (held) {
-            acknowledged(session, List.of(ack), Set.of());
+            afterAcks(session, List.of(ack), Set.of());
         }
         return held;
     }
 
     /** Writes what follows from acks whose rows have been deleted, and counts them. */
-    private List<Optional<Outcome>> acknowledged(Session session, List<Settlement> acks, Set<StoredMessage> fenced) {
+    private List<Optional<Outcome>> afterAcks(Session session, List<Settlement> acks, Set<StoredMessage> fenced) {
         followAcks(
                 session,
                 fenced.isEmpty()

@@ -8,7 +8,9 @@ import dev.txqueue.internal.policy.RateLimit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Leasing under the limits that count across nodes. The queue's row is locked, so nodes take turns. */
 public final class Throttle {
@@ -63,18 +65,28 @@ public final class Throttle {
                 taken >= places ? session.now() + RECHECK : 0);
     }
 
-    /** Whether each lease takes a single permit. A faster rate has refilled before a refund could reach it. */
-    public static boolean isRefundable(RateLimit rate) {
-        return rate.microsPerPermit() > rate.burstMicros();
+    /** Whether a message that was leased but never started has a permit to {@link #refund}. */
+    public static boolean hasRefund(QueuePolicy policy) {
+        return refundable(policy.rateLimit())
+                .or(() -> refundable(policy.groupRateLimit()))
+                .isPresent();
     }
 
-    /** Returns the permit of a message that never started, unless a later lease has taken the next one. */
-    public void refund(Session session, String queue, RateLimit rate, long leasedAt) {
-        long permit = rate.cost(1);
+    /** Returns the permits of a message that never started, unless a later lease has taken the next ones. */
+    public void refund(Session session, String queue, @Nullable String group, QueuePolicy policy, long leasedAt) {
         long spent = lock(session, queue);
-        if (spent <= leasedAt + rate.burstMicros() + permit) {
-            spend(session, queue, spent - permit);
+        refundable(policy.rateLimit())
+                .filter(rate -> spent <= leasedAt + rate.burstMicros() + rate.cost(1))
+                .ifPresent(rate -> spend(session, queue, spent - rate.cost(1)));
+        if (group != null) {
+            refundable(policy.groupRateLimit())
+                    .ifPresent(rate -> groupLimits.refund(session, queue, group, rate, leasedAt));
         }
+    }
+
+    /** A rate at which each lease takes a single permit. A faster one has refilled before a refund could reach it. */
+    private static Optional<RateLimit> refundable(@Nullable RateLimit rate) {
+        return Optional.ofNullable(rate).filter(it -> it.microsPerPermit() > it.burstMicros());
     }
 
     /** Stops leases on every node until this time. */

@@ -2,6 +2,7 @@ package dev.txqueue.internal.store.lease;
 
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.Position;
@@ -12,6 +13,7 @@ import dev.txqueue.internal.store.Transitions;
 import dev.txqueue.internal.store.workflow.Resumer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -96,16 +98,26 @@ public final class Unblocker {
         database.lock(session, queue);
     }
 
-    /** Deletes the nudges of keys and groups that have no message left, so that nothing names them any more. */
-    public void dropIdleNudges(Session session, String queue) {
-        database.lock(session, queue);
-        List<Long> idle = session.sql("idle-nudges").with("queue", queue).longs();
-        session.sql("delete-nudges")
+    /**
+     * Deletes the nudges of keys and groups that have no message left, so that nothing names them any more. The long read
+     * needs no lock, since whatever gives such a key a message brings a nudge of its own.
+     */
+    public void dropIdleNudges(Sessions sessions, String queue) {
+        List<Position> idle = sessions.transact(session -> session.sql("idle-nudges")
                 .with("queue", queue)
-                .with("from", 0L)
-                .with("now", Long.MAX_VALUE)
-                .in("ids", idle)
-                .update();
+                .list(row -> new Position(row.getLong(2), row.getLong(1))));
+        Collections.sort(idle);
+        for (List<Position> some : Sql.chunks(idle)) {
+            sessions.change(session -> {
+                database.lock(session, queue);
+                session.sql("delete-nudges")
+                        .with("queue", queue)
+                        .with("from", some.get(0).dueAt())
+                        .with("now", some.get(some.size() - 1).dueAt())
+                        .in("ids", some.stream().map(Position::id).toList())
+                        .update();
+            });
+        }
     }
 
     private static List<Long> ids(List<Nudge> nudges, Function<Nudge, Long> id) {

@@ -19,3 +19,6 @@ SELECT queue, group_key FROM ${t}queue_group WHERE expires_at <= :now ORDER BY e
 
 -- name: delete-group
 DELETE FROM ${t}queue_group WHERE queue = :queue AND group_key = :group AND expires_at <= :now
+
+-- name: slow-groups
+SELECT queue, group_key FROM ${t}queue_group WHERE expires_at > :after AND rate_spent > :after

@@ -8,12 +8,12 @@ SELECT ${now}
 
 -- name: row-columns
 -- In the order in which MessageRow reads them.
-id, lease_token, state, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority, at_most_once,
+id, lease_token, state, enqueued_at, due_at, expires_at, failing_since, unknown_since, attempts, crashes, priority, at_most_once,
 wants_reply, started, cancelled, queue, ordering_key, group_key, dedup_key, debounce_by, watcher, dead_reason
 
 -- name: message-columns
 -- In the order in which StoredMessage reads them.
-enqueued_at, type, source_type, headers, codec, payload, ${row-columns}
+type, source_type, headers, codec, payload, ${row-columns}
 
 -- name: read-messages
 SELECT ${message-columns} FROM ${t}message WHERE id IN (:ids)
@@ -64,7 +64,7 @@ VALUES (:due, :queue, :orderingKey, :group, :debounceKey)
 SELECT id FROM ${t}nudge /*! FORCE INDEX (nudge_due) */ WHERE queue = :queue AND due_at BETWEEN :from AND :now LIMIT 1
 
 -- name: idle-nudges
-SELECT id FROM ${t}nudge n
+SELECT id, due_at FROM ${t}nudge n
 WHERE queue = :queue AND coalesce(ordering_key, group_key, debounce_key) IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM ${t}queue_group g WHERE g.queue = n.queue AND g.group_key = n.group_key)
   AND NOT EXISTS (SELECT 1 FROM ${t}message m WHERE m.queue = n.queue AND m.dedup_key = n.debounce_key)
@@ -198,7 +198,7 @@ VALUES (:id, :enqueued, :due, :started, :ended, :keepUntil, :attempts, :priority
         :node, :type, :sourceType, :codec, :orderingKey, :group, :dedupKey, :headers, :payload,
         :resultCodec, :result, :debounceBy)
 
--- name: abandon-journal
+-- name: erase-journal-later
 -- An empty row that is already due has upkeep erase the message's journal.
 INSERT INTO ${t}history (id, enqueued_at, due_at, ended_at, keep_until, attempts, priority, queue, codec, payload)
 VALUES (:id, 0, 0, 0, 0, 0, 0, '', '', '')

@@ -128,7 +128,7 @@ ORDER BY n.due_at LIMIT :limit
 DELETE n FROM ${t}nudge n FORCE INDEX (PRIMARY) WHERE n.id IN (:ids) AND n.due_at >= 0
 
 -- name: idle-nudges
-SELECT id FROM ${t}nudge n FORCE INDEX (nudge_due)
+SELECT id, due_at FROM ${t}nudge n FORCE INDEX (nudge_due)
 WHERE queue = :queue AND coalesce(ordering_key, group_key, debounce_key) IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM ${t}queue_group g WHERE g.queue = n.queue AND g.group_key = n.group_key)
   AND NOT EXISTS (SELECT 1 FROM ${t}message m FORCE INDEX (message_dedup) WHERE m.dedup_key = n.debounce_key AND m.queue = n.queue)

@@ -95,7 +95,8 @@ SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (
 FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDER BY n.due_at LIMIT :limit
 
 -- name: delete-nudges
-DELETE FROM ${t}nudge WHERE queue = :queue AND due_at BETWEEN :from AND :now AND id IN (:ids)
+-- The ids are hashed. As a condition of the index, each would scan the range anew before PostgreSQL 17.
+DELETE FROM ${t}nudge WHERE queue = :queue AND due_at BETWEEN :from AND :now AND (id IN (SELECT unnest(:ids::bigint[]))) IS TRUE
 
 -- name: next-in-groups
 SELECT unnest(${t}next_in_groups(:now, :queue, :groups::text[], :permits::integer[], :concurrency))
