@@ -4,6 +4,7 @@ import dev.txqueue.Destination;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueReceiver;
+import dev.txqueue.Recurrence;
 import dev.txqueue.benchmarks.contender.BootApplication;
 import dev.txqueue.benchmarks.contender.Contender;
 import dev.txqueue.benchmarks.contender.Listener;
@@ -13,6 +14,7 @@ import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.contender.Shop;
 import dev.txqueue.benchmarks.contender.Tally;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,6 +120,12 @@ public final class TxQueueContender implements Contender {
 
     private static String key(Order order, Route route) {
         return "key-" + order.index() % route.spread();
+    }
+
+    @Override
+    public void schedule(String queue, Instant first) {
+        outbox.queue(queue)
+                .schedule("daily", Recurrence.fixedRate(Duration.ofDays(1)).from(first), Order.of(0));
     }
 
     @Override
