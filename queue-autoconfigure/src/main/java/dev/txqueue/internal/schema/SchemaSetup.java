@@ -6,6 +6,7 @@ import dev.txqueue.internal.store.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.flywaydb.core.Flyway;
@@ -78,7 +79,8 @@ public final class SchemaSetup {
                             .formatted(location));
         }
         FluentConfiguration flyway = Flyway.configure(SchemaSetup.class.getClassLoader())
-                .locations("classpath:" + location)
+                .resourceProvider(new MigrationScripts(location))
+                .javaMigrationClassProvider(List::of)
                 .dataSource(pools.worker())
                 .table("txqueue_schema_history")
                 .placeholderReplacement(false)
