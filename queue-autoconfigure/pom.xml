@@ -12,6 +12,10 @@
   <artifactId>queue-autoconfigure</artifactId>
   <description>TxQueue's API, engine and auto-configuration</description>
 
+  <properties>
+    <automatic.module.name>dev.txqueue</automatic.module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -83,7 +87,7 @@
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-stdlib</artifactId>
+      <artifactId>kotlin-reflect</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

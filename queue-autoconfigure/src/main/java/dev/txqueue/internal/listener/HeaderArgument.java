@@ -1,11 +1,11 @@
 package dev.txqueue.internal.listener;
 
 import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.kotlin.KotlinFunctions;
+import dev.txqueue.internal.kotlin.ValueClasses;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
-import org.springframework.core.Nullness;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConversionService;
 import org.springframework.core.convert.TypeDescriptor;
@@ -23,6 +23,8 @@ final class HeaderArgument {
     private final String name;
     private final TypeDescriptor type;
     private final @Nullable String fallback;
+    private final @Nullable Class<?> valueClass;
+    private final boolean hasDefault;
     private final boolean required;
 
     HeaderArgument(ListenerMethod listener, MethodParameter parameter, Header header, StringValueResolver values) {
@@ -32,20 +34,17 @@ final class HeaderArgument {
             throw listener.refused("has a @Header without a name", "Name it, as in @Header(\"tenant\")");
         }
         name = named;
-        type = new TypeDescriptor(parameter);
+        valueClass = KotlinFunctions.valueClassOf(parameter);
+        type = valueClass == null
+                ? new TypeDescriptor(parameter)
+                : TypeDescriptor.valueOf(ValueClasses.wrappedBy(valueClass));
         fallback = header.defaultValue().equals(ValueConstants.DEFAULT_NONE)
                 ? null
                 : values.resolveStringValue(header.defaultValue());
-        required = (header.required() && !parameter.isOptional()) || type.isPrimitive();
-        if (fallback == null
-                && !listener.suspends()
-                && parameter.isOptional()
-                && type.getType() != Optional.class
-                && Nullness.forMethodParameter(parameter) == Nullness.NON_NULL) {
-            throw listener.refused(
-                    "has a Kotlin default value for the header '" + name + "', which only a suspend function gets",
-                    "Give the @Header a defaultValue, or make the parameter nullable");
-        }
+        hasDefault = KotlinFunctions.hasDefault(parameter);
+        required = !hasDefault
+                && ((header.required() && !parameter.isOptional())
+                        || parameter.getParameterType().isPrimitive());
         if (!CONVERSIONS.canConvert(TEXT, type)) {
             throw listener.refused(
                     "takes the header '" + name + "' as a " + type.getType().getSimpleName(),
@@ -59,11 +58,17 @@ final class HeaderArgument {
         if (value == null && required) {
             throw new UndecodableException("The header '" + name + "' is missing", null);
         }
+        if (value == null && (hasDefault || valueClass != null)) {
+            return null;
+        }
         try {
-            return CONVERSIONS.convert(value, TEXT, type);
-        } catch (ConversionException e) {
+            Object converted = CONVERSIONS.convert(value, TEXT, type);
+            return valueClass == null || converted == null ? converted : ValueClasses.wrap(valueClass, converted);
+        } catch (ConversionException | IllegalArgumentException | IllegalStateException e) {
             throw new UndecodableException(
-                    "The header '" + name + "' is not a " + type.getType().getSimpleName(), e);
+                    "The header '" + name + "' is not a "
+                            + (valueClass != null ? valueClass : type.getType()).getSimpleName(),
+                    e);
         }
     }
 }

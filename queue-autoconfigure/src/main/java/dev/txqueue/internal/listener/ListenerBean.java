@@ -1,5 +1,7 @@
 package dev.txqueue.internal.listener;
 
+import dev.txqueue.internal.kotlin.KotlinFunction;
+import dev.txqueue.internal.kotlin.KotlinFunctions;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -12,7 +14,6 @@ import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.ScopeNotActiveException;
-import org.springframework.core.CoroutinesUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** A listener's bean, of any scope. It is called through its proxy, so the method's advice applies. */
@@ -23,7 +24,7 @@ final class ListenerBean {
     private final Object target;
     private final Supplier<Object> receiver;
     private final Method method;
-    private final boolean suspends;
+    private final @Nullable KotlinFunction function;
 
     ListenerBean(ListenerMethod listener, ConfigurableListableBeanFactory beans) {
         String name = listener.beanName();
@@ -39,7 +40,7 @@ final class ListenerBean {
         Object first = targetName.equals(name) ? target : beans.getBean(name);
         this.receiver = beans.isSingleton(name) ? () -> first : () -> beans.getBean(name);
         this.method = invocable(listener, first);
-        this.suspends = listener.suspends();
+        this.function = KotlinFunctions.of(method);
     }
 
     /** An instance of the bean, from behind its scoped proxy if it has one. */
@@ -65,8 +66,8 @@ final class ListenerBean {
     @Nullable
     Object invoke(@Nullable Object[] arguments) throws Throwable {
         try {
-            return suspends
-                    ? CoroutinesUtils.invokeSuspendingFunction(method, receiver.get(), arguments)
+            return function != null
+                    ? function.call(receiver.get(), arguments)
                     : method.invoke(receiver.get(), arguments);
         } catch (InvocationTargetException e) {
             throw e.getTargetException();

@@ -3,6 +3,7 @@ package dev.txqueue.internal.listener;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Delivery;
 import dev.txqueue.Workflow;
+import dev.txqueue.internal.kotlin.KotlinFunctions;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.SynthesizingMethodParameter;
@@ -39,6 +41,12 @@ final class Signature {
         Method method = listener.method();
         if (List.of(method.getParameterTypes()).contains(Workflow.class)) {
             WorkflowDeclaration.check(listener);
+        }
+        // Kotlin puts a hyphen in the name of a function that has a value class in its signature.
+        if (method.getName().contains("-")
+                && KotlinDetector.isKotlinType(method.getDeclaringClass())
+                && !KotlinDetector.isKotlinReflectPresent()) {
+            throw listener.refused("has a value class, which Java's reflection does not show", "Add queue-kotlin");
         }
         int continuation = listener.suspends() ? 1 : 0;
         for (int i = 0; i < method.getParameterCount() - continuation; i++) {
@@ -108,7 +116,12 @@ final class Signature {
         if (type == DeadLetter.class && listener.deadLettersOf() != null) {
             return Bound::letter;
         }
-        return payload(parameter, ResolvableType.forMethodParameter(parameter));
+        Class<?> valueClass = KotlinFunctions.valueClassOf(parameter);
+        return payload(
+                parameter,
+                valueClass != null
+                        ? ResolvableType.forClass(valueClass)
+                        : ResolvableType.forMethodParameter(parameter));
     }
 
     private Function<Bound, @Nullable Object> batchArgument(MethodParameter parameter) {
