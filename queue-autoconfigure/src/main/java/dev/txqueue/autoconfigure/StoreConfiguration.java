@@ -20,9 +20,11 @@ import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitializat
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 
 /** From the application's data source to a store whose schema is current. */
 @Configuration(proxyBeanMethods = false)
+@Import(AheadOfTimeCheck.class)
 class StoreConfiguration {
 
     @Bean

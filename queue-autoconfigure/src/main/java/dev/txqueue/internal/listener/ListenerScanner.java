@@ -137,7 +137,7 @@ public final class ListenerScanner implements BeanPostProcessor {
         return methodsByType.computeIfAbsent(type, ListenerScanner::annotatedMethods);
     }
 
-    private static Set<Method> annotatedMethods(Class<?> type) {
+    public static Set<Method> annotatedMethods(Class<?> type) {
         if (!AnnotationUtils.isCandidateClass(type, QueueListener.class)) {
             return Set.of();
         }
