@@ -15,6 +15,7 @@
     <module>queue-autoconfigure</module>
     <module>queue-spring-boot-starter</module>
     <module>queue-test</module>
+    <module>queue-bom</module>
     <module>broker-tests</module>
     <module>benchmarks</module>
     <module>sample-app</module>
@@ -23,6 +24,9 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in a jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <automatic.module.name>dev.txqueue.unpublished</automatic.module.name>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -103,6 +107,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${automatic.module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -179,8 +190,50 @@
         <excludedGroups/>
       </properties>
       <modules>
-        <module>kotlin-tests</module>
+        <module>queue-kotlin</module>
       </modules>
+    </profile>
+
+    <!-- Adds Kotlin's module, and jars of the sources and the API's Javadoc. -->
+    <profile>
+      <id>release</id>
+      <modules>
+        <module>queue-kotlin</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>dev.txqueue.internal:dev.txqueue.internal.*:dev.txqueue.autoconfigure</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <legacyMode>true</legacyMode>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <bottom>TxQueue ${project.version}</bottom>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

@@ -12,6 +12,10 @@
   <artifactId>queue-spring-boot-starter</artifactId>
   <description>The one dependency that an application adds</description>
 
+  <properties>
+    <automatic.module.name>dev.txqueue.starter</automatic.module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.txqueue</groupId>
@@ -33,6 +37,13 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
+      <exclusions>
+        <!-- Annotations that nothing reads at run time. -->
+        <exclusion>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -12,6 +12,10 @@
   <artifactId>queue-test</artifactId>
   <description>The test kit, which an application adds in test scope</description>
 
+  <properties>
+    <automatic.module.name>dev.txqueue.test</automatic.module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.txqueue</groupId>

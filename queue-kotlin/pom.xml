@@ -9,12 +9,11 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
 
-  <artifactId>kotlin-tests</artifactId>
-  <description>Tests listeners that are written in Kotlin</description>
+  <artifactId>queue-kotlin</artifactId>
+  <description>The starter for a Kotlin application, with Kotlin's libraries and reified extensions</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
-    <maven.install.skip>true</maven.install.skip>
+    <automatic.module.name>dev.txqueue.kotlin</automatic.module.name>
     <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
   </properties>
 
@@ -22,26 +21,29 @@
     <dependency>
       <groupId>dev.txqueue</groupId>
       <artifactId>queue-spring-boot-starter</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
       <artifactId>kotlin-reflect</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlinx</groupId>
       <artifactId>kotlinx-coroutines-reactor</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>tools.jackson.module</groupId>
       <artifactId>jackson-module-kotlin</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.txqueue</groupId>
+      <artifactId>queue-test</artifactId>
+      <optional>true</optional>
+    </dependency>
+
+    <!-- Tests -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -52,6 +54,7 @@
   </dependencies>
 
   <build>
+    <sourceDirectory>src/main/kotlin</sourceDirectory>
     <testSourceDirectory>src/test/kotlin</testSourceDirectory>
     <plugins>
       <plugin>
@@ -60,21 +63,19 @@
         <version>2.4.21</version>
         <configuration>
           <jvmTarget>17</jvmTarget>
+          <!-- Spring Boot 4.0's Kotlin must be able to read it. -->
+          <languageVersion>2.2</languageVersion>
+          <apiVersion>2.2</apiVersion>
           <javaParameters>true</javaParameters>
         </configuration>
         <executions>
           <execution>
             <goals>
+              <goal>compile</goal>
               <goal>test-compile</goal>
             </goals>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
       </plugin>
     </plugins>
   </build>
