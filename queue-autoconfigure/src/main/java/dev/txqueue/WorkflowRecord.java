@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param endedAt null while it waits
  * @param deadline the end of a sleep, or of the timeout for a signal
  * @param type the type name of its result
- * @param result the stored result as text, without decoding. Each call of a {@code callAll} has its own
+ * @param result the stored result as text, {@linkplain WorkflowDetails#RESULT_BYTES cut to length}. Each call of a {@code callAll} has its own
  * @param calls how many messages it sent as calls
  */
 public record WorkflowRecord(

@@ -5,6 +5,7 @@ import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.delivery.Handler;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.Settlement;
@@ -44,7 +45,7 @@ final class Drain {
 
     List<Delivered> run(List<Endpoint> endpoints) {
         store.side().transact(scene.sent()::all).forEach(message -> undelivered.add(message.id()));
-        try (InlineWorker worker = new InlineWorker(deliverer, store.side(), store.settler())) {
+        try (InlineWorker worker = new InlineWorker(deliverer, store.side(), store.settler(), scene.workflows())) {
             // Round and round, until each queue in turn has had nothing.
             for (int turn = 0, idle = 0; idle < endpoints.size(); ) {
                 if (step(endpoints.get(turn % endpoints.size()), worker)) {
@@ -68,15 +69,17 @@ final class Drain {
         });
         List<StoredMessage> due = new ArrayList<>();
         for (StoredMessage message : leased.grant().messages()) {
-            boolean stays =
-                    scene.tables().isOlder(message.id()) || scene.postponed().containsKey(message.id());
+            // A signal, or the end of its calls, makes a workflow due before its time.
+            boolean stays = scene.tables().isOlder(message.id())
+                    || message.dueAt() >= scene.postponed().getOrDefault(message.id(), Long.MAX_VALUE);
             (stays ? parked : due).add(message);
         }
         if (!due.isEmpty()) {
             countFollowUps(due);
             worker.deliver(endpoint, due, leased.now()).forEach(settled -> note(settled, leased.now()));
         }
-        return !leased.grant().messages().isEmpty() || leased.grant().hasMoreNudges();
+        return !leased.grant().messages().isEmpty()
+                || leased.grant().unblocked().nudges() > 0;
     }
 
     private Leasing.Request request(Endpoint endpoint) {
@@ -122,6 +125,11 @@ final class Drain {
                 : outcome instanceof DeliveryOutcome.Defer defer ? defer.delay() : 0;
         if (delay > 0) {
             scene.postponed().put(id, leasedAt + delay);
+        } else if (outcome instanceof DeliveryOutcome.Suspend wait
+                && wait.dueAt() > store.side().transact(Session::now)) {
+            scene.postponed().put(id, wait.dueAt());
+        } else {
+            scene.postponed().remove(id);
         }
         if (settled.outcome() == Outcome.ACKED || settled.outcome() == Outcome.EXPIRED) {
             scene.sent().ended(id);

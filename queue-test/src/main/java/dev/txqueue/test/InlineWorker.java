@@ -36,11 +36,13 @@ final class InlineWorker implements AutoCloseable {
     private final Deliverer deliverer;
     private final Sessions sessions;
     private final Settler settler;
+    private final WorkflowLog workflows;
     private final ScheduledExecutorService timers = Executors.newSingleThreadScheduledExecutor();
     private final BlockingQueue<Finished> finished = new LinkedBlockingQueue<>();
     private final Timeouts timeouts = new Timeouts(timers, finished::add, () -> {});
 
-    InlineWorker(Deliverer deliverer, Sessions sessions, Settler settler) {
+    InlineWorker(Deliverer deliverer, Sessions sessions, Settler settler, WorkflowLog workflows) {
+        this.workflows = workflows;
         this.deliverer = deliverer;
         this.sessions = sessions;
         this.settler = settler;
@@ -90,6 +92,7 @@ final class InlineWorker implements AutoCloseable {
 
     private Settled settle(Finished message) {
         Settlement settlement = message.settlement();
+        workflows.keep(sessions, settlement);
         Outcome outcome = message.committed()
                 ? Outcome.ACKED
                 : sessions.transact(session -> settler.settle(session, List.of(settlement)))

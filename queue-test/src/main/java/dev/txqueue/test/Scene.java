@@ -7,4 +7,10 @@ import java.util.Map;
  *
  * @param postponed for each message that a drain put back with a delay, a time that the test has yet to advance to
  */
-record Scene(Tables tables, SentLog sent, InlineScheduler scheduler, Map<Long, Long> postponed, int maxFollowUps) {}
+record Scene(
+        Tables tables,
+        SentLog sent,
+        WorkflowLog workflows,
+        InlineScheduler scheduler,
+        Map<Long, Long> postponed,
+        int maxFollowUps) {}

@@ -113,6 +113,31 @@ public final class TxQueueTester implements SentMessages {
         current.postponed().values().removeIf(dueAt -> dueAt <= now);
     }
 
+    /** The workflow with this id as it stands now. One that a drain has finished still has its records here. */
+    public RecordedWorkflow workflow(long id) {
+        Scene current = scene();
+        return inTestsTransaction(session -> current.workflows().find(session, id, codecs));
+    }
+
+    /** The workflow that was last sent to the queue with this dedup key. */
+    public RecordedWorkflow workflow(String queue, String dedupKey) {
+        return workflow(sent(queue).stream()
+                .filter(it -> dedupKey.equals(it.options().dedupKey()))
+                .mapToLong(SentMessage::id)
+                .max()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "The queue '%s' has had no message with the dedup key '%s'".formatted(queue, dedupKey))));
+    }
+
+    /**
+     * Until the test ends, each workflow's method runs again from the top after every record, as it might after a crash.
+     * A run that does not reach the same steps as the one before makes a dead letter that names them.
+     */
+    public void replayEveryStep() {
+        scene();
+        hooks.setReplaysEveryStep(true);
+    }
+
     /** The time on the queue's clock: the database's, plus all that this test has advanced. */
     public Instant now() {
         return Micros.toInstant(inTestsTransaction(Session::now));
@@ -123,13 +148,15 @@ public final class TxQueueTester implements SentMessages {
         Tables tables = store.side().transact(session -> new Tables(session, hooks.tablePrefix()));
         InlineScheduler scheduler = store.side()
                 .transact(session -> new InlineScheduler(session, ticker, listeners.schedules("test"), tables));
-        scene = new Scene(tables, new SentLog(tables, codecs), scheduler, new HashMap<>(), maxFollowUps);
+        scene = new Scene(
+                tables, new SentLog(tables, codecs), new WorkflowLog(), scheduler, new HashMap<>(), maxFollowUps);
     }
 
     void end() {
         Scene ending = scene;
         scene = null;
         hooks.setOffset(Duration.ZERO);
+        hooks.setReplaysEveryStep(false);
         if (ending != null) {
             store.side().change(ending.tables()::restore);
         }

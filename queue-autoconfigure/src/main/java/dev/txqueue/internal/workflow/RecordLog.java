@@ -25,8 +25,12 @@ public final class RecordLog {
 
     /** Reads all of a workflow's entries. */
     public static RecordLog read(Session session, long workflow) {
+        return of(RecordEntry.read(session, workflow, 0));
+    }
+
+    public static RecordLog of(List<RecordEntry> entries) {
         RecordLog log = new RecordLog();
-        RecordEntry.read(session, workflow, 0).forEach(log::add);
+        entries.forEach(log::add);
         return log;
     }
 

@@ -1,8 +1,12 @@
 package dev.txqueue.internal.store.workflow;
 
+import dev.txqueue.WorkflowDetails;
 import dev.txqueue.WorkflowRecord;
+import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.payload.Encoded;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -54,7 +58,8 @@ public record RecordEntry(
                 .list(RecordEntry::read);
     }
 
-    private static RecordEntry read(ResultSet row) throws SQLException {
+    /** Reads the statements' {@code record-columns}. */
+    public static RecordEntry read(ResultSet row) throws SQLException {
         String codec = row.getString(14);
         return new RecordEntry(
                 row.getInt(1),
@@ -72,6 +77,30 @@ public record RecordEntry(
                 codec == null ? null : new Encoded(codec, row.getBytes(15)),
                 row.getString(16),
                 row.getBoolean(17));
+    }
+
+    /** The entry as users see it. */
+    public WorkflowRecord toRecord() {
+        return new WorkflowRecord(
+                head.name(),
+                head.occurrence(),
+                head.kind(),
+                state,
+                Micros.toInstant(head.beganAt()),
+                isWaiting() ? null : Micros.toInstant(recordedAt),
+                dueAt == 0 || dueAt == DeliveryOutcome.Suspend.NEVER ? null : Micros.toInstant(dueAt),
+                head.type(),
+                shown(result),
+                error,
+                calls.count());
+    }
+
+    /** The start of a result, as text. */
+    public static @Nullable String shown(@Nullable Encoded result) {
+        if (result == null || result.bytes().length <= WorkflowDetails.RESULT_BYTES) {
+            return result == null ? null : result.text();
+        }
+        return new String(result.bytes(), 0, WorkflowDetails.RESULT_BYTES, StandardCharsets.UTF_8) + "…";
     }
 
     public boolean isWaiting() {
