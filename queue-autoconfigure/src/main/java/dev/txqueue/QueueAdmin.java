@@ -35,6 +35,17 @@ public interface QueueAdmin {
     /** A message or dead letter, or a message that history still holds. */
     Optional<MessageDetails> find(long id);
 
+    /** A workflow's records and wait, or a call's parent. Empty for a message that has no record, signal or parent. */
+    Optional<WorkflowDetails> workflow(long id);
+
+    /**
+     * A workflow's calls, in the order of their sending.
+     *
+     * @param after zero, or the id of the last call of the page before
+     * @param limit up to {@link MessagePage#LONGEST}
+     */
+    List<WorkflowCall> workflowCalls(long id, long after, int limit);
+
     /** The latest message with this dedup or debounce key in the queue or its history. */
     Optional<MessageDetails> find(String queue, String dedupKey);
 

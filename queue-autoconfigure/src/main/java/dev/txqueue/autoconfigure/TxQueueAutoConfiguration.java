@@ -12,6 +12,7 @@ import dev.txqueue.internal.admin.MessageActions;
 import dev.txqueue.internal.admin.Overview;
 import dev.txqueue.internal.admin.Pauses;
 import dev.txqueue.internal.admin.ScheduleAdmin;
+import dev.txqueue.internal.admin.WorkflowBrowser;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.HandlerInvoker;
 import dev.txqueue.internal.jdbc.Sessions;
@@ -137,6 +138,7 @@ public final class TxQueueAutoConfiguration {
                         store.subscriptions(),
                         store.heartbeats()),
                 new Browser(sessions, store.inspection()),
+                new WorkflowBrowser(sessions),
                 new MessageActions(sessions, store.transitions(), store.cancellations(), store.deadLetters(), replays),
                 new BulkActions(
                         sessions,

@@ -18,6 +18,8 @@ import dev.txqueue.ScheduleSummary;
 import dev.txqueue.SendResult;
 import dev.txqueue.Subscription;
 import dev.txqueue.Throughput;
+import dev.txqueue.WorkflowCall;
+import dev.txqueue.WorkflowDetails;
 import dev.txqueue.internal.store.admin.Heartbeats;
 import java.time.Duration;
 import java.util.List;
@@ -33,6 +35,7 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     private final Overview overview;
     private final Browser browser;
+    private final WorkflowBrowser workflows;
     private final MessageActions messages;
     private final BulkActions bulk;
     private final Pauses pauses;
@@ -41,12 +44,14 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     public DatabaseQueueAdmin(
             Overview overview,
             Browser browser,
+            WorkflowBrowser workflows,
             MessageActions messages,
             BulkActions bulk,
             Pauses pauses,
             ScheduleAdmin schedules) {
         this.overview = overview;
         this.browser = browser;
+        this.workflows = workflows;
         this.messages = messages;
         this.bulk = bulk;
         this.pauses = pauses;
@@ -106,6 +111,16 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     @Override
     public long move(MessageFilter filter, String queue) {
         return overview.changingDepths(() -> bulk.move(filter, queue));
+    }
+
+    @Override
+    public Optional<WorkflowDetails> workflow(long id) {
+        return workflows.find(id);
+    }
+
+    @Override
+    public List<WorkflowCall> workflowCalls(long id, long after, int limit) {
+        return workflows.calls(id, after, limit);
     }
 
     @Override

@@ -347,6 +347,65 @@ paths:
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/Count'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /messages/{id}/workflow:
+    get:
+      operationId: workflow
+      tags: [Workflows]
+      summary: Show a workflow's records and wait, or a call's parent
+      x-rights: [view]
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Workflow'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /messages/{id}/calls:
+    get:
+      operationId: workflowCalls
+      tags: [Workflows]
+      summary: List a workflow's calls, in the order of their sending
+      x-rights: [view]
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
+        - {name: after, in: query, schema: {$ref: '#/components/schemas/Id', description: The last id of the page before}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  calls: {type: array, items: {$ref: '#/components/schemas/WorkflowCall'}}
+        default: {$ref: '#/components/responses/Problem'}
+  /signals:
+    post:
+      operationId: signal
+      tags: [Workflows]
+      summary: Give a signal to the unfinished workflow with a dedup key
+      description: Give one of payload and payloadBase64. The answer is 404 if there is no such workflow.
+      x-rights: [act]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [queue, dedupKey, name]
+              properties:
+                queue: {type: string}
+                dedupKey: {type: string}
+                name: {type: string}
+                payload: {description: Any JSON but null}
+                payloadBase64: {type: string, contentEncoding: base64}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /receive:
     post:
       operationId: receive
@@ -1077,6 +1136,45 @@ components:
       properties:
         done: {type: integer}
         total: {type: integer}
+    Workflow:
+      type: object
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        parentId: {type: [string, 'null'], description: The workflow that sent it as a call}
+        waitingFor: {oneOf: [{$ref: '#/components/schemas/WorkflowRecord'}, {type: 'null'}]}
+        openCalls: {type: integer}
+        records: {type: array, items: {$ref: '#/components/schemas/WorkflowRecord'}}
+        signals: {type: array, items: {$ref: '#/components/schemas/Signal'}, description: The first 1000 that it has not taken}
+    RecordKind: {enum: [step, transactional-step, sleep, signal, call, call-all]}
+    RecordState: {enum: [waiting, done, timed-out, failed]}
+    WorkflowRecord:
+      type: object
+      properties:
+        name: {type: string}
+        occurrence: {type: integer, description: 'Which use of the name, from 1'}
+        kind: {$ref: '#/components/schemas/RecordKind'}
+        state: {$ref: '#/components/schemas/RecordState'}
+        beganAt: {$ref: '#/components/schemas/Time'}
+        endedAt: {type: [string, 'null'], format: date-time}
+        deadline: {type: [string, 'null'], format: date-time}
+        type: {type: [string, 'null']}
+        result: {type: [string, 'null'], description: The first 2000 stored bytes as text. Null without the right payloads}
+        error: {type: [string, 'null'], description: Null without the right payloads}
+        calls: {type: integer}
+    WorkflowCall:
+      type: object
+      properties:
+        id: {$ref: '#/components/schemas/Id'}
+        name: {type: string}
+        occurrence: {type: integer}
+        state: {$ref: '#/components/schemas/RecordState'}
+        result: {type: [string, 'null'], description: The first 2000 stored bytes as text. Null without the right payloads}
+        error: {type: [string, 'null'], description: Null without the right payloads}
+    Signal:
+      type: object
+      properties:
+        name: {type: string}
+        sentAt: {$ref: '#/components/schemas/Time'}
     DeadLetterGroup:
       type: object
       properties:

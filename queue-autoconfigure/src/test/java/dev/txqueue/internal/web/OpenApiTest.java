@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.MessageState;
 import dev.txqueue.Priority;
+import dev.txqueue.WorkflowRecord;
 import dev.txqueue.internal.web.access.Users;
 import dev.txqueue.internal.web.protocol.Json;
 import dev.txqueue.internal.web.routes.Routes;
@@ -39,6 +40,8 @@ class OpenApiTest {
     @Test
     void listsEveryConstant() {
         assertThat(constants("State")).isEqualTo(words(Stream.of(MessageState.values())));
+        assertThat(constants("RecordKind")).isEqualTo(words(Stream.of(WorkflowRecord.Kind.values())));
+        assertThat(constants("RecordState")).isEqualTo(words(Stream.of(WorkflowRecord.State.values())));
         assertThat(constants("Priority")).isEqualTo(words(Stream.of(Priority.values())));
         assertThat(constants("Reason")).isEqualTo(words(Stream.of(DeadLetter.Reason.values())));
     }

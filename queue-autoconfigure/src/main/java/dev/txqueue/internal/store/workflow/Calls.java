@@ -15,6 +15,8 @@ import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Transitions;
 import dev.txqueue.internal.store.WorkflowJournal;
 import dev.txqueue.observation.Outcome;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +41,17 @@ public final class Calls implements Transitions.EndListener {
             long id,
             boolean ended,
             @Nullable String error,
-            @Nullable Encoded result) {}
+            @Nullable Encoded result) {
+
+        public static Call read(ResultSet row) throws SQLException {
+            String codec = row.getString(4);
+            return new Call(
+                    row.getLong(1),
+                    row.getBoolean(2),
+                    row.getString(3),
+                    codec == null ? null : new Encoded(codec, row.getBytes(5)));
+        }
+    }
 
     private final Cancellations cancellations;
     private final Predicate<Session> hasFixedSnapshot;
@@ -75,14 +87,7 @@ public final class Calls implements Transitions.EndListener {
                 .with("from", from)
                 .with("to", to)
                 .with("limit", limit)
-                .list(row -> {
-                    String codec = row.getString(4);
-                    return new Call(
-                            row.getLong(1),
-                            row.getBoolean(2),
-                            row.getString(3),
-                            codec == null ? null : new Encoded(codec, row.getBytes(5)));
-                });
+                .list(Call::read);
     }
 
     @Override

@@ -33,6 +33,7 @@ public final class Json {
     public static final Set<String> CONTENT = Set.of(
             "payload",
             "payloadText",
+            "result",
             "payloadBase64",
             "resultText",
             "resultBase64",

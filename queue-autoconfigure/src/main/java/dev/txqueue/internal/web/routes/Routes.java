@@ -46,6 +46,7 @@ public record Routes(
                         new GroupRoutes(admin).routes(),
                         new ScheduleRoutes(admin, new SendRoutes(outbox, maxPayloadBytes)).routes(),
                         new MessageRoutes(admin).routes(),
+                        new WorkflowRoutes(admin, new SendRoutes(outbox, maxPayloadBytes)).routes(),
                         new DeadLetterRoutes(admin).routes())
                 .flatMap(List::stream);
     }

@@ -117,8 +117,14 @@ record SendRoutes(Outbox outbox, long maxPayloadBytes) {
     }
 
     private static TypedBytes payload(Message in) {
-        byte[] json = in.payload() == null ? null : in.payload().text().getBytes(UTF_8);
-        return new TypedBytes(in.type(), either("'payload' and 'payloadBase64'", json, in.payloadBase64()));
+        return new TypedBytes(in.type(), bytes(in.payload(), in.payloadBase64()));
+    }
+
+    static byte[] bytes(@Nullable RawJson payload, byte @Nullable [] base64) {
+        return either(
+                "'payload' and 'payloadBase64'",
+                payload == null ? null : payload.text().getBytes(UTF_8),
+                base64);
     }
 
     private static Destination withHeaders(Destination plain, JsonNode headers) {

@@ -88,3 +88,24 @@ DELETE FROM ${t}workflow_signal WHERE workflow_id IN (:ids)
 
 -- name: erase-calls
 DELETE FROM ${t}workflow_call WHERE workflow_id IN (:ids) AND ended = TRUE
+
+-- Inspection
+
+-- name: show-records
+-- The record-columns, with only the start of each result.
+SELECT ordinal, lease_token, name, occurrence, kind, type, began_at, state, recorded_at, due_at, first_call, last_call, calls,
+       codec, substring(result FROM 1 FOR :bytes), error, forgotten
+FROM ${t}workflow_record WHERE workflow_id = :workflow ORDER BY ordinal
+
+-- name: show-calls
+SELECT message_id, ended, error, codec, substring(result FROM 1 FOR :bytes) FROM ${t}workflow_call
+WHERE workflow_id = :workflow AND ended = :ended AND message_id > :after ORDER BY message_id LIMIT :limit
+
+-- name: calling-records
+SELECT first_call, name, occurrence FROM ${t}workflow_record WHERE workflow_id = :workflow AND calls > 0
+
+-- name: count-open-calls
+SELECT count(*) FROM ${t}workflow_call WHERE workflow_id = :workflow AND ended = FALSE
+
+-- name: show-signals
+SELECT name, sent_at FROM ${t}workflow_signal WHERE workflow_id = :workflow ORDER BY id LIMIT :limit
