@@ -1,5 +1,6 @@
 package dev.txqueue.conformance.property;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -19,6 +20,9 @@ final class Life {
         DISCARDED
     }
 
+    /** Some databases read their clock in milliseconds. */
+    static final Duration CLOCK_STEP = Duration.ofMillis(2);
+
     final Script script;
     final List<Run> runs = new CopyOnWriteArrayList<>();
     final List<Ending> endings = new CopyOnWriteArrayList<>();
@@ -27,6 +31,7 @@ final class Life {
     volatile long sentAt;
     volatile int transaction;
     volatile boolean committed;
+    volatile long commitAskedAt;
     volatile long committedAt;
     volatile boolean redriven;
 
@@ -37,12 +42,25 @@ final class Life {
         this.script = script;
     }
 
+    void aboutToBeSent() {
+        sentOn = Instant.now();
+        sentAt = System.nanoTime();
+    }
+
     void ended(Kind kind, long notBefore) {
         endings.add(new Ending(kind, notBefore));
     }
 
     /** Whether expiry, which only the nodes' counters report, is the one ending left for it. */
     boolean mustHaveExpired() {
+        return endedUnseen() && script.debounceKey() == null;
+    }
+
+    boolean mustHaveBeenReplaced() {
+        return endedUnseen() && script.debounceKey() != null;
+    }
+
+    private boolean endedUnseen() {
         return committed && endings.isEmpty() && !cancelledWhileRunning;
     }
 

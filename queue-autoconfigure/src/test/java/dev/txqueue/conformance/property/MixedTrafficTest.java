@@ -9,11 +9,12 @@ import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.conformance.property.Life.Ending;
 import dev.txqueue.conformance.property.Life.Kind;
 import dev.txqueue.conformance.property.Life.Run;
-import java.time.Duration;
+import dev.txqueue.conformance.property.Traffic.Pause;
 import java.util.Collection;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,11 +24,8 @@ import org.junit.jupiter.api.Test;
 @OnEveryDatabase
 class MixedTrafficTest {
 
-    private static final int MESSAGES = 800;
+    private static final int MESSAGES = 900;
     private static final int GROUP_LIMIT = 2;
-
-    /** Some databases read their clock in milliseconds. */
-    private static final Duration CLOCK_STEP = Duration.ofMillis(2);
 
     @Test
     void keysKeepTheirOrderAndEveryMessageEndsOnce(Cluster cluster) {
@@ -43,16 +41,32 @@ class MixedTrafficTest {
         List<Life> lives = IntStream.range(0, MESSAGES)
                 .mapToObj(number -> new Life(Script.random(number, random)))
                 .toList();
-        List<Node> nodes = List.of(start(cluster, new Actors(lives, 0)), start(cluster, new Actors(lives, 1)));
+        Ticks ticks = new Ticks();
+        List<Node> nodes =
+                List.of(start(cluster, new Actors(lives, 0), ticks), start(cluster, new Actors(lives, 1), ticks));
         try (Traffic traffic = new Traffic(nodes)) {
+            ticks.declare(nodes.get(0));
             traffic.start(lives, random);
-            awaitEmptyQueues(cluster, traffic, lives);
+            awaitEmptyQueues(cluster, traffic, lives, () -> ticks.operate(nodes.get(random.nextInt(nodes.size()))));
+            checkPauses(traffic.pauses(), lives);
         }
 
-        await().alias("every acknowledgement is noted, and every other message was counted as expired")
-                .untilAsserted(() -> assertThat(expired(nodes))
-                        .isEqualTo(lives.stream().filter(Life::mustHaveExpired).count()));
+        await().alias("every acknowledgement is noted, and every other message was counted as expired or replaced")
+                .untilAsserted(() -> {
+                    assertThat(handled(nodes, "expired"))
+                            .isEqualTo(
+                                    lives.stream().filter(Life::mustHaveExpired).count());
+                    assertThat(handled(nodes, "replaced"))
+                            .isEqualTo(lives.stream()
+                                    .filter(Life::mustHaveBeenReplaced)
+                                    .count());
+                });
         lives.forEach(MixedTrafficTest::checkMessage);
+        for (List<Life> key : sharing(Script::debounceKey, lives)) {
+            checkLastWord(key);
+            checkAtOnce(1, key);
+        }
+        ticks.check();
         for (List<Life> key : sharing(Script::key, lives)) {
             checkOrder(key);
             checkAtOnce(1, key);
@@ -62,9 +76,9 @@ class MixedTrafficTest {
     }
 
     /** The lease is long, because one that a slow machine lost would lawfully repeat a delivery. */
-    private static Node start(Cluster cluster, Actors actors) {
+    private static Node start(Cluster cluster, Actors actors, Ticks ticks) {
         return cluster.start(cluster.application()
-                .beans(actors)
+                .beans(actors, ticks)
                 .settings(
                         "spring.datasource.hikari.maximum-pool-size=12",
                         "txqueue.defaults.lease-duration=10m",
@@ -73,13 +87,14 @@ class MixedTrafficTest {
     }
 
     /** Waits for as long as deliveries go on. */
-    private static void awaitEmptyQueues(Cluster cluster, Traffic traffic, List<Life> lives) {
+    private static void awaitEmptyQueues(
+            Cluster cluster, Traffic traffic, List<Life> lives, BooleanSupplier schedulesAreOver) {
         AtomicBoolean empty = new AtomicBoolean();
         while (!empty.get()) {
             long before = steps(lives);
             await().alias("no message is stranded").until(() -> {
                 traffic.operate();
-                empty.set(traffic.isOver() && cluster.rows("message") == 0);
+                empty.set(schedulesAreOver.getAsBoolean() && traffic.isOver() && cluster.rows("message") == 0);
                 return empty.get() || steps(lives) > before + 20;
             });
         }
@@ -93,9 +108,9 @@ class MixedTrafficTest {
                 .sum();
     }
 
-    private static long expired(List<Node> nodes) {
+    private static long handled(List<Node> nodes, String outcome) {
         return nodes.stream()
-                .flatMap(node -> Script.QUEUES.stream().map(queue -> node.handled(queue, "expired")))
+                .flatMap(node -> Script.QUEUES.stream().map(queue -> node.handled(queue, outcome)))
                 .reduce(0L, Long::sum);
     }
 
@@ -111,8 +126,8 @@ class MixedTrafficTest {
         assertThat(life.runs)
                 .as("the deliveries of %s", life)
                 .hasSizeLessThanOrEqualTo(life.script.steps().size())
-                .allSatisfy(run ->
-                        assertThat(run.startedOn().plus(CLOCK_STEP)).isAfter(life.sentOn.plus(life.script.delay())));
+                .allSatisfy(run -> assertThat(run.startedOn().plus(Life.CLOCK_STEP))
+                        .isAfter(life.sentOn.plus(life.script.delay())));
         checkAtOnce(1, List.of(life));
     }
 
@@ -128,6 +143,32 @@ class MixedTrafficTest {
                 }
             }
         }
+    }
+
+    private static void checkLastWord(List<Life> key) {
+        for (Life life : key) {
+            assertThat(key)
+                    .as("a run of the same or a later send starts after the commit of %s", life)
+                    .anyMatch(other -> !other.precedes(life)
+                            && other.runs.stream().anyMatch(run -> run.from() > life.commitAskedAt));
+            if (key.stream().anyMatch(other -> other.transaction == life.transaction && life.precedes(other))) {
+                assertThat(life.runs)
+                        .as("replaced in its own transaction: %s", life)
+                        .isEmpty();
+            }
+        }
+    }
+
+    /** A message that was sent before a pause may already be leased, so only those sent during it are sure to wait. */
+    private static void checkPauses(List<Pause> pauses, List<Life> lives) {
+        for (Pause pause : pauses) {
+            lives.stream()
+                    .filter(pause::heldBack)
+                    .forEach(life -> assertThat(life.runs)
+                            .as("%s holds back %s", pause, life)
+                            .allMatch(run -> run.from() > pause.to()));
+        }
+        assertThat(pauses).anyMatch(pause -> lives.stream().anyMatch(pause::heldBack), "held a message back");
     }
 
     private static void checkAtOnce(int limit, List<Life> lives) {
@@ -150,6 +191,7 @@ class MixedTrafficTest {
                 .contains(0, 1);
         assertThat(lives)
                 .anyMatch(Life::mustHaveExpired, "expired")
+                .anyMatch(Life::mustHaveBeenReplaced, "replaced")
                 .anyMatch(life -> life.redriven, "redriven")
                 .anyMatch(life -> !life.committed, "rolled back");
     }

@@ -1,5 +1,6 @@
 package dev.txqueue.conformance.property;
 
+import dev.txqueue.Destination;
 import dev.txqueue.Priority;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is to happen to one message.
  *
+ * @param delay for a debounced message, its quiet period
  * @param steps what the listener does in each delivery, in turn
  * @param discard whether the operator discards its dead letter, instead of redriving it
  */
@@ -19,6 +21,7 @@ record Script(
         String queue,
         @Nullable String key,
         @Nullable String group,
+        @Nullable String debounceKey,
         Priority priority,
         Duration delay,
         @Nullable Duration ttl,
@@ -47,6 +50,9 @@ record Script(
 
     static Script random(int number, Random random) {
         String queue = QUEUES.get(random.nextInt(QUEUES.size()));
+        if (random.nextInt(5) == 0) {
+            return debounced(number, queue, random);
+        }
         int kind = random.nextInt(10);
         Cancel cancel = random.nextInt(5) == 0 ? anyOf(Cancel.values(), random) : Cancel.NONE;
         boolean surelyCancelled = cancel == Cancel.BY_KEY || cancel == Cancel.BY_ID;
@@ -60,12 +66,29 @@ record Script(
                 queue,
                 kind < 5 ? "key-" + random.nextInt(6) : null,
                 kind >= 5 && kind < 8 ? "group-" + random.nextInt(2) : null,
+                null,
                 anyOf(Priority.values(), random),
                 delay,
                 perishable ? Duration.ofMillis(1L << random.nextInt(13)) : null,
                 steps(random),
                 random.nextInt(3) == 0,
                 cancel);
+    }
+
+    /** A key is soon left behind, so that no later run hides a lost send. It is never cancelled and cannot expire. */
+    private static Script debounced(int number, String queue, Random random) {
+        return new Script(
+                number,
+                queue,
+                null,
+                null,
+                "debounce-" + number / 60,
+                anyOf(Priority.values(), random),
+                Duration.ofMillis(random.nextBoolean() ? 0 : random.nextInt(80)),
+                null,
+                steps(random),
+                random.nextInt(3) == 0,
+                Cancel.NONE);
     }
 
     private static List<Step> steps(Random random) {
@@ -82,6 +105,22 @@ record Script(
 
     private static <T> T anyOf(T[] choices, Random random) {
         return choices[random.nextInt(choices.length)];
+    }
+
+    Destination options(Destination queue) {
+        Destination to = queue.priority(priority);
+        if (debounceKey != null) {
+            return to.debounce(debounceKey, delay, FAR_OFF);
+        }
+        to = delay.isZero() ? to : to.delay(delay);
+        to = ttl == null ? to : to.ttl(ttl);
+        to = key == null ? to : to.orderingKey(key);
+        to = group == null ? to : to.group(group);
+        return cancel == Cancel.NONE ? to : to.dedupKey(dedupKey());
+    }
+
+    String payload() {
+        return Integer.toString(number);
     }
 
     String dedupKey() {
