@@ -52,6 +52,8 @@ final class FaultRun implements AutoCloseable {
                 database,
                 database.timeoutParameters(Duration.ofSeconds(3)),
                 "txqueue.defaults.lease-duration=" + LEASE,
+                "faults.schedules=true",
+                "spring.datasource.hikari.maximum-pool-size=14",
                 "spring.datasource.hikari.connection-timeout=2000",
                 "spring.datasource.hikari.validation-timeout=250");
         this.recorder = cluster.recorder();
@@ -66,6 +68,8 @@ final class FaultRun implements AutoCloseable {
             cluster.addSender().start();
         }
         cluster.nodes().forEach(Node::awaitReady);
+        Patience.await("the schedules are declared")
+                .until(() -> cluster.senders().get(0).awaitReady().ask("declare-schedules"));
         Random random = new Random(plan.seed());
         Schedule schedule = new Schedule(kinds, new Random(random.nextLong()));
         Load load = new Load(cluster, new Random(random.nextLong()), plan.rate());
@@ -85,8 +89,9 @@ final class FaultRun implements AutoCloseable {
         }
         if (healthy) {
             cluster.tables().awaitOpenSends();
-            settles(() -> true);
         }
+        // After a failure too, so that what is merely under way is not reported as stuck.
+        settles(() -> true);
         return cluster.finish();
     }
 
@@ -102,9 +107,10 @@ final class FaultRun implements AutoCloseable {
             return false;
         }
         long healedAt = System.nanoTime();
-        boolean recovered = settles(() -> cluster.senders().stream()
-                        .allMatch(sender -> recorder.hasSentSince(sender, healedAt))
-                && cluster.workers().stream().allMatch(node -> recorder.hasWorkedEveryLaneSince(node, healedAt)));
+        boolean recovered =
+                settles(() -> cluster.senders().stream().allMatch(sender -> recorder.hasSentSince(sender, healedAt))
+                        && cluster.workers().stream().allMatch(node -> recorder.hasWorkedEveryLaneSince(node, healedAt))
+                        && recorder.hasEveryScheduleTickedSince(healedAt));
         long endedAt = System.nanoTime();
         recorder.round(new Round(names, names(cluster.workers()), names(cluster.senders()), healedAt, endedAt));
         System.out.printf(

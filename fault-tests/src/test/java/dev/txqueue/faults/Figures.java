@@ -3,9 +3,11 @@ package dev.txqueue.faults;
 import dev.txqueue.faults.history.History;
 import dev.txqueue.faults.history.History.Send;
 import dev.txqueue.faults.history.History.Start;
+import dev.txqueue.faults.node.Lane;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,10 +29,20 @@ record Figures(History history, int redriven, int violations, Duration duration)
                 messages(committed.stream().filter(send -> send.confirmedAt() == History.NEVER)));
         line("messages not committed", messages(sends.get(false).stream()));
         tally("faults", history.rounds().stream().flatMap(round -> round.faults().stream()));
-        long started =
-                history.starts().stream().mapToInt(Start::message).distinct().count();
-        line("repeat deliveries", history.starts().size() - started);
+        Set<Integer> workflows = committed.stream()
+                .map(Send::order)
+                .filter(order -> order.lane() == Lane.WORKFLOW)
+                .flatMap(order -> order.messages().boxed())
+                .collect(Collectors.toSet());
+        Map<Boolean, List<Integer>> starts =
+                history.starts().stream().map(Start::message).collect(Collectors.partitioningBy(workflows::contains));
+        line(
+                "repeat deliveries",
+                starts.get(false).size() - Set.copyOf(starts.get(false)).size());
         line("transactional effects", history.effects().size());
+        line("runs of schedules", history.tickEffects().size());
+        line("runs of workflows", starts.get(true).size());
+        line("effects of steps, signals and calls", history.stepEffects().size());
         tally(
                 "rows left",
                 history.leftovers().stream().map(row -> row.reason() == null ? "not dead" : "" + row.reason()));

@@ -13,6 +13,7 @@ import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Keeps every sender busy with seeded orders, at a steady rate and with a bounded backlog. */
 final class Load {
@@ -20,7 +21,12 @@ final class Load {
     private static final int THREADS_PER_SENDER = 3;
     private static final int KEYS = 32;
     private static final int EASY_RATE = 1000;
-    private static final List<Lane> LANES = List.of(Lane.values());
+    private static final int ORDERS_PER_DEBOUNCE_KEY = 4;
+
+    /** Debounced orders come often enough to meet a run of their key. */
+    private static final List<Lane> LANES = Stream.concat(
+                    Stream.of(Lane.values()), Stream.of(Lane.DEBOUNCED, Lane.DEBOUNCED))
+            .toList();
 
     private final Cluster cluster;
     private final Random random;
@@ -29,6 +35,7 @@ final class Load {
     private volatile boolean stopping;
     private volatile long enough = Long.MAX_VALUE;
     private long nextAt;
+    private int debouncedOrders;
 
     Load(Cluster cluster, Random random, int rate) {
         this.cluster = cluster;
@@ -63,12 +70,15 @@ final class Load {
     private void feed(Node sender) {
         try {
             while (!stopping) {
-                if (sender.ready().isEmpty() || cluster.recorder().backlog() > rate + 1000) {
+                if (sender.ready().isEmpty() || cluster.recorder().backlog() > Math.max(rate, EASY_RATE)) {
                     Thread.sleep(20);
                 } else {
                     Order order = nextOrder();
                     TimeUnit.NANOSECONDS.sleep(reserve(order.count()) - System.nanoTime());
                     cluster.send(sender, order);
+                    if (order.first() % 50 == 0) {
+                        sender.awaitReady().ask("declare-schedules");
+                    }
                 }
             }
         } catch (InterruptedException | RuntimeException e) {
@@ -99,7 +109,9 @@ final class Load {
             case 1 -> Ending.COMMIT_LATE;
             default -> Ending.COMMIT;
         };
-        return new Order(cluster.number(count), count, lane, random.nextInt(KEYS), behaviour, 0, ending);
+        // A debounce key is soon left behind, so that no later run hides a lost send.
+        int key = lane == Lane.DEBOUNCED ? debouncedOrders++ / ORDERS_PER_DEBOUNCE_KEY : random.nextInt(KEYS);
+        return new Order(cluster.number(count), count, lane, key, behaviour, 0, ending);
     }
 
     /** A higher rate makes larger orders, but not in the lanes that commit once per message, which would fall behind. */
@@ -109,6 +121,7 @@ final class Load {
             case TRANSACTIONAL_BATCH -> Math.max(2, currentRate() / 12);
             case TRANSACTIONAL -> 40;
             case ORDERED, ORDERED_TRANSACTIONAL, AT_MOST_ONCE -> 16;
+            case DEBOUNCED, WORKFLOW -> 2;
         };
     }
 }

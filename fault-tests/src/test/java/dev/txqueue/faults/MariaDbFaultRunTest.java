@@ -40,8 +40,8 @@ class MariaDbFaultRunTest {
         }
 
         @Override
-        public String messageRows() {
-            return "SELECT id, dead_reason, payload FROM txqueue_message";
+        public String messageTable() {
+            return "txqueue_message";
         }
     }
 }

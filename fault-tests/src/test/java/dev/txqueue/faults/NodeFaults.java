@@ -11,6 +11,7 @@ import dev.txqueue.faults.history.Checker;
 import dev.txqueue.faults.node.Job.Behaviour;
 import dev.txqueue.faults.node.Lane;
 import dev.txqueue.faults.node.Order;
+import dev.txqueue.faults.node.Takeover;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,7 @@ final class NodeFaults {
             new Fault("kill a worker", 8, NodeFaults::killWorker),
             new Fault("kill a sender", 5, NodeFaults::killSender),
             new Fault("freeze a worker", 5, NodeFaults::freezeWorker),
-            new Fault("freeze a worker until a takeover", 3, NodeFaults::stageTakeover),
+            new Fault("freeze a worker until a takeover", 3, NodeFaults::stageTakeovers),
             new Fault("freeze a sender", 4, NodeFaults::freezeSender),
             new Fault("restart the workers in turn", 3, NodeFaults::restartWorkers),
             new Fault("drain a worker's pool", 5, NodeFaults::drainPool),
@@ -50,12 +51,18 @@ final class NodeFaults {
      * Counts only once the worker has woken with its transaction open while its successor still runs. Any other freeze
      * may never reach the fence. Two at once would each wait for the other's victim.
      */
-    private static synchronized void stageTakeover(Cluster cluster, Random random) {
+    private static synchronized void stageTakeovers(Cluster cluster, Random random) {
+        for (Takeover.Place place : Takeover.Place.values()) {
+            stageTakeover(cluster, random, place);
+        }
+    }
+
+    private static void stageTakeover(Cluster cluster, Random random, Takeover.Place place) {
         int index = random.nextInt(cluster.workers().size());
         Node other = cluster.workers().get((index + 1) % cluster.workers().size());
         cluster.workers().get(index).strike(holder -> {
             Jvm successor = other.awaitReady();
-            if (!holder.ask("catch-holder")) {
+            if (!holder.ask("catch-holder " + place)) {
                 return false;
             }
             boolean takenOver = successor.ask("expect-successor " + holder.caught())

@@ -15,6 +15,6 @@ public interface Database {
     /** Text that crosses the wire with every commit. */
     String commitText();
 
-    /** A query for the {@code id}, {@code dead_reason} and {@code payload} of each row in the queue's table. */
-    String messageRows();
+    /** The name of the table that holds the queue's messages. */
+    String messageTable();
 }

@@ -205,7 +205,7 @@ public final class Node {
                 case "ready" -> ready = true;
                 case "caught" -> caught = Integer.parseInt(words[1]);
                 case "answer" -> unanswered.remove(Integer.valueOf(words[1])).complete(Boolean.valueOf(words[2]));
-                default -> recorder.delivery(name, words);
+                default -> recorder.read(name, words);
             }
         }
     }

@@ -3,21 +3,28 @@ package dev.txqueue.faults.cluster;
 import dev.txqueue.DeadLetter.Reason;
 import dev.txqueue.faults.history.History.Effect;
 import dev.txqueue.faults.history.History.Leftover;
+import dev.txqueue.faults.history.History.StepEffect;
+import dev.txqueue.faults.node.Ticks;
+import dev.txqueue.faults.node.Workflows;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** The harness's two tables, and a view of the queue's own that does not rely on the code under test. */
+/** The harness's tables, and a view of the queue's own that does not rely on the code under test. */
 public record Tables(Database database) {
 
     private static final Pattern MESSAGE = Pattern.compile("\"message\":(\\d+)");
 
-    /** {@code effect} has no key, which would turn a second effect into a harmless failure. */
+    /** The effects have no key, which would turn a second effect into a harmless failure. */
     public void create() {
         jdbc().sql("CREATE TABLE ledger (first_message int NOT NULL)").update();
         jdbc().sql("CREATE TABLE effect (message int NOT NULL, started_at bigint NOT NULL)")
+                .update();
+        jdbc().sql("CREATE TABLE tick (started_at bigint NOT NULL)").update();
+        jdbc().sql(
+                        "CREATE TABLE step_effect (message int NOT NULL, name varchar(20) NOT NULL, started_at bigint NOT NULL)")
                 .update();
     }
 
@@ -60,6 +67,16 @@ public record Tables(Database database) {
                 .list();
     }
 
+    Set<Long> tickEffects() {
+        return jdbc().sql("SELECT started_at FROM tick").query(Long.class).set();
+    }
+
+    List<StepEffect> stepEffects() {
+        return jdbc().sql("SELECT message, name, started_at FROM step_effect")
+                .query((row, number) -> new StepEffect(row.getInt(1), row.getString(2), row.getLong(3)))
+                .list();
+    }
+
     private List<Leftover> leftovers(String where) {
         return jdbc().sql("SELECT id, dead_reason, substring(payload FROM 1 FOR 200) FROM " + messages() + where)
                 .query((row, number) -> {
@@ -76,8 +93,11 @@ public record Tables(Database database) {
                 .list();
     }
 
+    /** Leaves out the ticks, which never end, and the calls that were ordered to become dead letters. */
     private String messages() {
-        return "(" + database.messageRows() + ") message_rows";
+        return """
+   (SELECT id, dead_reason, payload FROM %s
+    WHERE queue NOT LIKE '%s%%' AND (queue <> '%s' OR coalesce(dead_reason, '') <> '%s')) message_rows""".formatted(database.messageTable(), Ticks.QUEUE, Workflows.PART, Reason.REJECTED);
     }
 
     private JdbcClient jdbc() {

@@ -9,6 +9,7 @@ import dev.txqueue.faults.history.Violation.Rule;
 import dev.txqueue.faults.node.Job.Behaviour;
 import dev.txqueue.faults.node.Lane;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Holds a history against the guarantees. */
@@ -35,15 +37,21 @@ public final class Checker {
     public static List<Violation> check(History history) {
         Checker checker = new Checker(history);
         checker.traces.values().forEach(checker::checkMessage);
-        history.sends().stream()
-                .filter(send -> send.order().lane().ordered() && checker.first(send).committed)
-                .collect(Collectors.groupingBy(
-                        send -> List.of(send.order().lane(), send.order().key())))
-                .values()
-                .forEach(checker::checkKey);
+        checker.committedByKey(Lane::ordered).forEach(checker::checkKey);
+        checker.committedByKey(Lane.DEBOUNCED::equals).forEach(checker::checkDebounceKey);
+        checker.violations.addAll(ScheduleChecker.check(history));
+        checker.violations.addAll(WorkflowChecker.check(history));
         history.rounds().forEach(checker::checkRecovery);
         history.mishaps().forEach(mishap -> checker.report(Rule.WORK_RESUMES_UNAIDED, "%s", mishap));
         return checker.violations;
+    }
+
+    private Collection<List<Send>> committedByKey(Predicate<Lane> lanes) {
+        return history.sends().stream()
+                .filter(send -> lanes.test(send.order().lane()) && first(send).committed)
+                .collect(Collectors.groupingBy(
+                        send -> List.of(send.order().lane(), send.order().key())))
+                .values();
     }
 
     private void checkMessage(Trace trace) {
@@ -51,6 +59,9 @@ public final class Checker {
             if (trace.starts > 0 || trace.leftOver) {
                 report(Rule.NO_ROLLED_BACK_MESSAGE_IS_DELIVERED, "%s exists, but its send did not commit", trace);
             }
+            return;
+        }
+        if (trace.replaced()) {
             return;
         }
         if (trace.doneAt == NEVER && !trace.leftOver) {
@@ -94,15 +105,42 @@ public final class Checker {
                 }
             }
         }
-        // A delivery whose effect committed held its lease throughout, so two of them cannot overlap.
-        List<Trace> applied = sends.stream()
+        checkOneAtATime(Rule.ORDER_PER_KEY_HOLDS, applied(sends));
+    }
+
+    private void checkDebounceKey(List<Send> sends) {
+        List<Trace> applied = applied(sends);
+        checkOneAtATime(Rule.ONE_RUN_OF_A_DEBOUNCE_KEY_AT_A_TIME, applied);
+        for (Send send : sends) {
+            long notCommittedAt =
+                    history.commitsAskedAt().getOrDefault(send.order().first(), send.sentAt());
+            if (applied.stream()
+                    .noneMatch(run -> run.effectStartedAt > notCommittedAt && run.send.confirmedAt() > send.sentAt())) {
+                report(Rule.THE_LAST_WORD_RUNS, "neither %s nor a later one ran after its commit", last(send));
+            }
+            send.order()
+                    .messages()
+                    .mapToObj(traces::get)
+                    .filter(trace -> trace.starts > 0 && trace.message != last(send).message)
+                    .forEach(trace ->
+                            report(Rule.THE_LAST_WORD_RUNS, "%s ran, though its transaction replaced it", trace));
+        }
+    }
+
+    /** The messages whose effects committed, as they ran. */
+    private List<Trace> applied(List<Send> sends) {
+        return sends.stream()
                 .flatMap(send -> send.order().messages().mapToObj(traces::get))
                 .filter(trace -> trace.effects > 0)
                 .sorted(Comparator.comparingLong(trace -> trace.effectStartedAt))
                 .toList();
+    }
+
+    /** A delivery whose effect committed held its lease throughout, so two of them cannot overlap. */
+    private void checkOneAtATime(Rule rule, List<Trace> applied) {
         for (int i = 1; i < applied.size(); i++) {
             if (applied.get(i).effectStartedAt < applied.get(i - 1).doneAt) {
-                report(Rule.ORDER_PER_KEY_HOLDS, "%s ran at the same time as %s", applied.get(i), applied.get(i - 1));
+                report(rule, "%s ran at the same time as %s", applied.get(i), applied.get(i - 1));
             }
         }
     }
@@ -135,7 +173,7 @@ public final class Checker {
 
         traces.values().stream()
                 .filter(trace -> trace.send.confirmedAt() < round.healedAt())
-                .filter(trace -> trace.doneAt > round.endedAt() && trace.deadFor == null)
+                .filter(trace -> trace.doneAt > round.endedAt() && trace.deadFor == null && !trace.replaced())
                 .forEach(
                         trace -> report(Rule.WORK_RESUMES_UNAIDED, "after %s, %s was not done", round.faults(), trace));
     }
@@ -149,6 +187,6 @@ public final class Checker {
     }
 
     private void report(Rule rule, String format, Object... arguments) {
-        violations.add(new Violation(rule, format.formatted(arguments)));
+        violations.add(rule.brokenBy(format, arguments));
     }
 }

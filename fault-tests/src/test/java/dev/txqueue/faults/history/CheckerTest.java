@@ -7,17 +7,24 @@ import dev.txqueue.DeadLetter.Reason;
 import dev.txqueue.faults.history.History.Effect;
 import dev.txqueue.faults.history.History.Finish;
 import dev.txqueue.faults.history.History.Leftover;
+import dev.txqueue.faults.history.History.Outcome;
 import dev.txqueue.faults.history.History.Round;
 import dev.txqueue.faults.history.History.Send;
 import dev.txqueue.faults.history.History.Start;
+import dev.txqueue.faults.history.History.StepEffect;
+import dev.txqueue.faults.history.History.Tick;
 import dev.txqueue.faults.history.Violation.Rule;
 import dev.txqueue.faults.node.Job.Behaviour;
 import dev.txqueue.faults.node.Lane;
 import dev.txqueue.faults.node.Order;
 import dev.txqueue.faults.node.Order.Ending;
+import dev.txqueue.faults.node.Ticks;
+import dev.txqueue.faults.node.Workflows;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +34,12 @@ class CheckerTest {
     private final History history = new History(
             new ArrayList<>(),
             new HashSet<>(),
+            new HashMap<>(),
             new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new HashSet<>(),
             new ArrayList<>(),
             new ArrayList<>(),
             new ArrayList<>(),
@@ -223,7 +235,174 @@ class CheckerTest {
         assertBroken(Rule.WORK_RESUMES_UNAIDED);
     }
 
+    @Test
+    void runsOfADebounceKeyMustNotOverlapUnlessOneLostItsLease() {
+        send(1, 1, Lane.DEBOUNCED, 0, 1);
+        run(1, Lane.DEBOUNCED, 2, 6);
+        send(2, 1, Lane.DEBOUNCED, 3, 4);
+        succeed(2, Lane.DEBOUNCED, 5, 7);
+        assertBroken();
+
+        history.effects().add(new Effect(1, 2));
+        assertBroken(Rule.ONE_RUN_OF_A_DEBOUNCE_KEY_AT_A_TIME);
+    }
+
+    @Test
+    void aDebouncedSendThatCommitsLateNeedsARunOfItsOwn() {
+        send(1, 1, Lane.DEBOUNCED, 0, 7);
+        send(2, 1, Lane.DEBOUNCED, 1, 2);
+        succeed(2, Lane.DEBOUNCED, 4, 5);
+        history.commitsAskedAt().put(1, 3L);
+        assertBroken();
+
+        history.commitsAskedAt().put(1, 6L);
+        assertBroken(Rule.THE_LAST_WORD_RUNS);
+    }
+
+    @Test
+    void anEarlierDebouncedSendMustNotReplaceALaterOne() {
+        send(1, 1, Lane.DEBOUNCED, 0, 1);
+        send(2, 1, Lane.DEBOUNCED, 2, 3);
+        succeed(1, Lane.DEBOUNCED, 4, 5);
+        assertBroken(Rule.THE_LAST_WORD_RUNS);
+
+        succeed(2, Lane.DEBOUNCED, 6, 7);
+        assertBroken();
+    }
+
+    @Test
+    void ofOneTransactionsDebouncedSendsOnlyTheLastRuns() {
+        send(1, 2, Lane.DEBOUNCED, 0, 1);
+        succeed(2, Lane.DEBOUNCED, 4, 5);
+        assertBroken();
+
+        succeed(1, Lane.DEBOUNCED, 2, 3);
+        assertBroken(Rule.THE_LAST_WORD_RUNS);
+    }
+
+    @Test
+    void aDebouncedSendThatRolledBackNeitherRunsNorReplaces() {
+        send(1, 1, Lane.DEBOUNCED, 0, 1);
+        send(2, 1, Lane.DEBOUNCED, 2, NEVER);
+        history.ledger().remove(2);
+        assertBroken(Rule.THE_LAST_WORD_RUNS);
+
+        succeed(1, Lane.DEBOUNCED, 4, 5);
+        assertBroken();
+
+        succeed(2, Lane.DEBOUNCED, 6, 7);
+        assertBroken(Rule.NO_ROLLED_BACK_MESSAGE_IS_DELIVERED);
+    }
+
+    @Test
+    void aTickMayRunTwiceButHasOneMessageAndOneEffect() {
+        tick(1, 10, 14, 15);
+        history.ticks().add(new Tick("rate", 1, 10, 11, 12));
+        assertBroken();
+
+        history.tickEffects().add(11L);
+        assertBroken(Rule.ONE_MESSAGE_PER_TICK);
+
+        history.tickEffects().remove(11L);
+        history.ticks().set(1, new Tick("rate", 2, 10, 11, 12));
+        assertBroken(Rule.ONE_MESSAGE_PER_TICK);
+    }
+
+    @Test
+    void runsOfAScheduleMustNotOverlapUnlessOneLostItsLease() {
+        history.ticks().add(new Tick("rate", 1, 10, 11, 25));
+        tick(2, 20, 21, 22);
+        assertBroken();
+
+        history.tickEffects().add(11L);
+        assertBroken(Rule.TICKS_NEITHER_OVERLAP_NOR_PILE_UP);
+    }
+
+    @Test
+    void onlyOneRunCatchesUp() {
+        tick(1, 10, 51, 52);
+        tick(2, 20, 53, 54);
+        assertBroken();
+
+        tick(3, 30, 55, 56);
+        assertBroken(Rule.TICKS_NEITHER_OVERLAP_NOR_PILE_UP);
+    }
+
+    @Test
+    void everyScheduleMustHaveANewTickAfterTheFaults() {
+        recoverBetween(10, 20);
+
+        history.ticks().set(0, new Tick(history.ticks().get(0).schedule(), 1, 9, 13, 14));
+        assertBroken(Rule.SCHEDULES_GO_ON);
+    }
+
+    @Test
+    void aTransactionalStepHasTheOneEffectThatTheWorkflowSaw() {
+        completeWorkflow();
+
+        history.stepEffects().add(new StepEffect(1, Workflows.RESERVE, 9));
+        assertBroken(Rule.STEPS_TAKE_EFFECT_EXACTLY_ONCE);
+
+        history.stepEffects().remove(new StepEffect(1, Workflows.RESERVE, 2));
+        assertBroken(Rule.STEPS_TAKE_EFFECT_EXACTLY_ONCE);
+    }
+
+    @Test
+    void aRecordedStepMustNotRunAgainEvenIfItsOldResultIsReturned() {
+        completeWorkflow();
+
+        history.outcomes().add(new Outcome(1, Workflows.CHARGE, 3, true));
+        assertBroken(Rule.A_RECORDED_STEP_NEVER_RUNS_AGAIN);
+    }
+
+    @Test
+    void aWaitThatTimedOutMustDoSoOnEveryRun() {
+        completeWorkflow();
+
+        history.outcomes().add(new Outcome(1, "first-wait", 4, false));
+        assertBroken(Rule.OUTCOMES_ARE_THE_SAME_ON_EVERY_RUN);
+    }
+
+    @Test
+    void aCommittedSignalMustReachItsWorkflow() {
+        completeWorkflow();
+
+        history.outcomes()
+                .removeIf(outcome -> Set.of(Workflows.SIGNAL, Workflows.FAN_IN).contains(outcome.name()));
+        assertBroken(Rule.NO_SIGNAL_IS_LOST);
+    }
+
+    @Test
+    void aFanInMustEnd() {
+        completeWorkflow();
+
+        history.outcomes().removeIf(outcome -> outcome.name().equals(Workflows.FAN_IN));
+        assertBroken(Rule.EVERY_FAN_IN_ENDS);
+    }
+
+    private void completeWorkflow() {
+        send(1, 1, Lane.WORKFLOW, 0, 1);
+        succeed(1, Lane.WORKFLOW, 2, 8);
+        history.stepEffects().add(new StepEffect(1, Workflows.RESERVE, 2));
+        history.stepEffects().add(new StepEffect(1, Workflows.SIGNAL, 4));
+        for (boolean firstRun : List.of(true, false)) {
+            history.outcomes().add(new Outcome(1, Workflows.RESERVE, 2, firstRun));
+            history.outcomes().add(new Outcome(1, Workflows.CHARGE, 3, firstRun));
+            history.outcomes().add(new Outcome(1, "first-wait", Workflows.NOTHING, false));
+            history.outcomes().add(new Outcome(1, Workflows.SIGNAL, 4, false));
+            history.outcomes().add(new Outcome(1, Workflows.FAN_IN, 3, false));
+        }
+        assertBroken();
+    }
+
+    private void tick(long id, long dueAt, long startedAt, long finishedAt) {
+        history.ticks().add(new Tick("rate", id, dueAt, startedAt, finishedAt));
+        history.tickEffects().add(startedAt);
+    }
+
     private void recoverBetween(long healedAt, long endedAt) {
+        Ticks.SCHEDULES.forEach(
+                schedule -> history.ticks().add(new Tick(schedule, 1, healedAt + 1, healedAt + 3, healedAt + 4)));
         history.rounds().add(new Round(List.of("crash"), List.of("worker"), List.of("sender"), healedAt, endedAt));
         for (Lane lane : Lane.values()) {
             send(100 + lane.ordinal(), 1, lane, healedAt + 1, healedAt + 2);

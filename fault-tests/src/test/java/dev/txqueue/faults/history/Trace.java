@@ -76,6 +76,11 @@ final class Trace {
         }
     }
 
+    /** Whether it is a debounced message that is gone with no effect. The history of its key tells if that was right. */
+    boolean replaced() {
+        return lane() == Lane.DEBOUNCED && effects == 0 && !leftOver;
+    }
+
     Lane lane() {
         return send.order().lane();
     }

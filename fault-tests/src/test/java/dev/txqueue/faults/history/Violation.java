@@ -17,7 +17,21 @@ public record Violation(Rule rule, String evidence) {
         AT_MOST_ONCE_NEVER_STARTS_TWICE,
         POISON_IS_CONTAINED,
         NOTHING_IS_STRANDED,
-        WORK_RESUMES_UNAIDED
+        WORK_RESUMES_UNAIDED,
+        ONE_RUN_OF_A_DEBOUNCE_KEY_AT_A_TIME,
+        THE_LAST_WORD_RUNS,
+        ONE_MESSAGE_PER_TICK,
+        TICKS_NEITHER_OVERLAP_NOR_PILE_UP,
+        SCHEDULES_GO_ON,
+        STEPS_TAKE_EFFECT_EXACTLY_ONCE,
+        A_RECORDED_STEP_NEVER_RUNS_AGAIN,
+        OUTCOMES_ARE_THE_SAME_ON_EVERY_RUN,
+        NO_SIGNAL_IS_LOST,
+        EVERY_FAN_IN_ENDS;
+
+        Violation brokenBy(String format, Object... arguments) {
+            return new Violation(this, format.formatted(arguments));
+        }
     }
 
     /** Each broken rule, with its count and first few cases. */

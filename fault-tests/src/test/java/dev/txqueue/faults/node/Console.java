@@ -46,8 +46,12 @@ record Console(Sender sender, Gate gate, Takeover takeover, QueueAdmin admin, Hi
                 sender.send(Order.read(arguments));
                 yield true;
             }
+            case "declare-schedules" -> {
+                sender.declareSchedules();
+                yield true;
+            }
             case "hold-deliveries" -> gate.close(Duration.parse(arguments.next()));
-            case "catch-holder" -> takeover.catchHolder();
+            case "catch-holder" -> takeover.catchHolder(Takeover.Place.valueOf(arguments.next()));
             case "release-holder" -> takeover.releaseHolder();
             case "expect-successor" -> takeover.expectSuccessor(arguments.nextInt());
             case "await-successor" -> takeover.awaitSuccessor();

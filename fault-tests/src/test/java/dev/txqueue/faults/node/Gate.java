@@ -13,10 +13,10 @@ final class Gate {
 
     private volatile @Nullable Closure closure;
 
-    void pass(Lane lane) throws InterruptedException {
+    void pass(boolean transactional) throws InterruptedException {
         Closure current = closure;
         if (current != null) {
-            if (lane.transactional()) {
+            if (transactional) {
                 current.caught().countDown();
             }
             current.opened().await();

@@ -5,6 +5,8 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Tells the harness what happens here. A line is one unbuffered write to a pipe, so it outlives kill -9. */
 final class Journal {
@@ -13,7 +15,8 @@ final class Journal {
 
     private Journal() {}
 
-    static void write(String line) {
+    static void write(Object... words) {
+        String line = Stream.of(words).map(String::valueOf).collect(Collectors.joining(" "));
         try {
             OUT.write((line + "\n").getBytes(StandardCharsets.US_ASCII));
         } catch (IOException e) {

@@ -9,14 +9,19 @@ public enum Lane {
     TRANSACTIONAL_BATCH,
     ORDERED,
     ORDERED_TRANSACTIONAL,
-    AT_MOST_ONCE;
+    AT_MOST_ONCE,
+    DEBOUNCED,
+    WORKFLOW;
 
     public String queue() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     public boolean transactional() {
-        return this == TRANSACTIONAL || this == TRANSACTIONAL_BATCH || this == ORDERED_TRANSACTIONAL;
+        return this == TRANSACTIONAL
+                || this == TRANSACTIONAL_BATCH
+                || this == ORDERED_TRANSACTIONAL
+                || this == DEBOUNCED;
     }
 
     public boolean ordered() {

@@ -56,11 +56,20 @@ class Listeners {
         handle(Lane.AT_MOST_ONCE, List.of(once.job()), List.of(delivery));
     }
 
+    @QueueListener("debounced")
+    @Transactional
+    public void debounced(Job job, Delivery delivery) throws InterruptedException {
+        handle(Lane.DEBOUNCED, List.of(job), List.of(delivery));
+    }
+
     private void handle(Lane lane, List<Job> jobs, List<Delivery> deliveries) throws InterruptedException {
         long startedAt = System.nanoTime();
         for (int i = 0; i < jobs.size(); i++) {
-            Journal.write("started " + jobs.get(i).message() + " " + startedAt + " "
-                    + deliveries.get(i).isRedelivered());
+            Journal.write(
+                    "started",
+                    jobs.get(i).message(),
+                    startedAt,
+                    deliveries.get(i).isRedelivered());
         }
         if (lane.transactional()) {
             jdbc.batchUpdate(
@@ -72,15 +81,19 @@ class Listeners {
         for (int i = 0; i < jobs.size(); i++) {
             behave(jobs.get(i), deliveries.get(i));
         }
-        gate.pass(lane);
-        if (lane.transactional()) {
-            takeover.pass(jobs, deliveries.get(0).isRedelivered());
+        if (lane == Lane.DEBOUNCED) {
+            Thread.sleep(120); // long enough to meet the next send of its key
         }
-        String rest = " " + lane + " " + startedAt + " " + System.nanoTime();
-        jobs.forEach(job -> Journal.write("finished " + job.message() + rest));
+        gate.pass(lane.transactional());
+        // A debounced message that loses its lease may be replaced, and never reach a successor.
+        if (lane.transactional() && lane != Lane.DEBOUNCED) {
+            takeover.pass(Takeover.Place.LISTENER, jobs, deliveries.get(0).isRedelivered());
+        }
+        long finishedAt = System.nanoTime();
+        jobs.forEach(job -> Journal.write("finished", job.message(), lane, startedAt, finishedAt));
     }
 
-    private static void behave(Job job, Delivery delivery) throws InterruptedException {
+    static void behave(Job job, Delivery delivery) throws InterruptedException {
         if (job.padding().hashCode() != job.checksum()) {
             throw new DeadLetterException("The payload changed on its way");
         }

@@ -8,7 +8,7 @@ import org.springframework.context.annotation.Import;
 /** A worker, or with {@code txqueue.worker.enabled=false} a sender. */
 @SpringBootConfiguration(proxyBeanMethods = false)
 @EnableAutoConfiguration
-@Import({Console.class, Sender.class, Gate.class, Takeover.class, Listeners.class})
+@Import({Console.class, Sender.class, Gate.class, Takeover.class, Listeners.class, Ticks.class, Workflows.class})
 public class NodeApplication {
 
     /** The exit code after a message has halted the JVM. */

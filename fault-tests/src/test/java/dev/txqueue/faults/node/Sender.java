@@ -14,7 +14,12 @@ record Sender(Outbox outbox, JdbcClient jdbc, TransactionTemplate transactions) 
 
     void send(Order order) {
         Destination queue = outbox.queue(order.lane().queue());
-        Destination destination = order.lane().ordered() ? queue.orderingKey("key-" + order.key()) : queue;
+        String key = "key-" + order.key();
+        Destination destination = switch (order.lane()) {
+            case ORDERED, ORDERED_TRANSACTIONAL -> queue.orderingKey(key);
+            case DEBOUNCED -> queue.debounce(key, Duration.ofMillis(order.key() % 3 * 20L));
+            default -> queue;
+        };
         List<Object> payloads = order.messages()
                 .mapToObj(message -> Job.of(message, order.behaviour(), order.padding()))
                 .<Object>map(job -> order.lane() == Lane.AT_MOST_ONCE ? new Job.Once(job) : job)
@@ -23,7 +28,9 @@ record Sender(Outbox outbox, JdbcClient jdbc, TransactionTemplate transactions) 
             jdbc.sql("INSERT INTO ledger (first_message) VALUES (?)")
                     .param(order.first())
                     .update();
-            if (payloads.size() == 1) {
+            if (order.lane() == Lane.WORKFLOW) {
+                destination.sendAll(payloads, (to, job) -> to.dedupKey(Workflows.key((Job) job)));
+            } else if (payloads.size() == 1) {
                 destination.send(payloads.get(0));
             } else {
                 destination.sendAll(payloads);
@@ -33,6 +40,12 @@ record Sender(Outbox outbox, JdbcClient jdbc, TransactionTemplate transactions) 
             } else if (order.ending() == Ending.ROLL_BACK) {
                 transaction.setRollbackOnly();
             }
+            Journal.write("committing", order.first(), System.nanoTime());
         });
+    }
+
+    void declareSchedules() {
+        Ticks.RECURRENCES.forEach(
+                (name, recurrence) -> outbox.queue(Ticks.QUEUE).schedule(name, recurrence, name));
     }
 }

@@ -14,12 +14,21 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * A node's two parts in a staged takeover. The former holder of a message ignores every signal to stop, and tries to
  * commit while its successor is still running. Nothing but the fence then stands in its way.
  */
-final class Takeover {
+public final class Takeover {
+
+    /** Where the former holder is caught. A workflow's step has a fence of its own. */
+    public enum Place {
+        LISTENER,
+        STEP
+    }
 
     private static final int NOTHING = -1;
 
     private record Holder(
-            CompletableFuture<Integer> caught, CompletableFuture<Void> released, CompletableFuture<Boolean> tried) {}
+            Place place,
+            CompletableFuture<Integer> caught,
+            CompletableFuture<Void> released,
+            CompletableFuture<Boolean> tried) {}
 
     private record Successor(int message, CountDownLatch arrived, CountDownLatch released) {}
 
@@ -31,10 +40,11 @@ final class Takeover {
         this.jdbc = jdbc;
     }
 
-    /** Every transactional delivery comes by here, once it has written its effects. */
-    void pass(List<Job> jobs, boolean redelivered) throws InterruptedException {
+    /** Every transactional delivery or step comes by here, once it has written its effects. */
+    void pass(Place place, List<Job> jobs, boolean redelivered) throws InterruptedException {
         Holder former = holder;
         if (former != null
+                && former.place() == place
                 && !redelivered
                 && former.caught().complete(jobs.get(0).message())) {
             outstay(former);
@@ -47,8 +57,9 @@ final class Takeover {
     }
 
     /** Holds the next message that is in its first delivery, if one soon comes, and names it in the journal. */
-    boolean catchHolder() {
-        Holder former = new Holder(new CompletableFuture<>(), new CompletableFuture<>(), new CompletableFuture<>());
+    boolean catchHolder(Place place) {
+        Holder former =
+                new Holder(place, new CompletableFuture<>(), new CompletableFuture<>(), new CompletableFuture<>());
         holder = former;
         int message =
                 former.caught().completeOnTimeout(NOTHING, 1, TimeUnit.SECONDS).join();

@@ -30,7 +30,7 @@ public record Postgres(Supplier<TestDatabase> location) implements Database {
     }
 
     @Override
-    public String messageRows() {
-        return "SELECT id, dead_reason, payload FROM txqueue.message";
+    public String messageTable() {
+        return "txqueue.message";
     }
 }
