@@ -1,5 +1,6 @@
 package dev.txqueue.mysql;
 
+import static dev.txqueue.conformance.fixture.Patience.await;
 import static dev.txqueue.conformance.fixture.Patience.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +12,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -48,6 +53,28 @@ class SchemaTest {
     @Test
     void nodesStartTogetherOnAnEmptyDatabase() {
         assertThat(startTogether(application)).doesNotHaveDuplicates().hasSize(3);
+    }
+
+    @Test
+    void aNodeWaitsForAnothersMigrationForLongerThanItsSocketTimeout() throws SQLException {
+        Application impatient =
+                application.settings("spring.datasource.hikari.data-source-properties.socketTimeout=5000");
+        CompletableFuture<Long> id;
+        try (Connection migrating = database.dataSource().getConnection();
+                Statement statement = migrating.createStatement()) {
+            statement.execute("SELECT get_lock(concat('txqueue.', crc32(concat(database(), '.txqueue'))), 0)");
+            id = inBackground(() -> sendOnce(impatient));
+            await().until(() -> database.jdbc()
+                            .sql(
+                                    "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND state = 'User lock'")
+                            .query(Long.class)
+                            .single()
+                    > 0);
+
+            await().during(Duration.ofSeconds(6)).failFast(id::isDone).until(() -> !id.isDone());
+        }
+
+        assertThat(id.join()).isPositive();
     }
 
     private static List<Long> startTogether(Application application) {

@@ -7,6 +7,7 @@ import dev.txqueue.internal.store.mysql.MySqlDialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -63,7 +64,10 @@ final class MySqlSetup implements DatabaseSetup {
                 .table(schema + "_schema_history")
                 .placeholderReplacement(true)
                 .placeholders(Map.of("name", schema));
-        if (!text("SELECT get_lock(" + LOCK + ", ?)", schema, LOCK_WAIT_SECONDS).equals("1")) {
+        // A second at a time, since one long wait would outlast the application's socket timeout.
+        if (IntStream.range(0, LOCK_WAIT_SECONDS)
+                .noneMatch(second ->
+                        text("SELECT get_lock(" + LOCK + ", 1)", schema).equals("1"))) {
             throw new TxQueueSetupException(
                     "Another node has been migrating TxQueue's schema for " + LOCK_WAIT_SECONDS + " seconds.",
                     "Start this one again once that has finished or been stopped.");
