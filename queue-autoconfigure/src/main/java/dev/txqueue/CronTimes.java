@@ -10,6 +10,7 @@ import java.time.zone.ZoneOffsetTransition;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.scheduling.support.CronExpression;
 import org.springframework.util.Assert;
@@ -22,6 +23,9 @@ final class CronTimes {
 
     private static final Set<String> EVERY_HOUR = Set.of("*", "*/1", "0/1", "0-23", "0-23/1");
 
+    /** Spring looks for such a day of February in January, and can then answer with a time that has passed. */
+    private static final Pattern BEFORE_THE_FIRST = Pattern.compile("L-0*(2[89]|[3-9]\\d)");
+
     private final List<CronExpression> alternatives;
     private final ZoneId zone;
     private final boolean everyHour;
@@ -33,6 +37,9 @@ final class CronTimes {
         Assert.isTrue(
                 macro || fields.length == 5 || fields.length == 6,
                 () -> "cron '" + expression + "' must consist of 5 fields, or of 6 fields starting with seconds");
+        Assert.isTrue(
+                !BEFORE_THE_FIRST.matcher(expression).find(),
+                () -> "cron '" + expression + "' may count back 27 days at most from a month's last");
         this.alternatives = (fields.length == 5 ? fromCrontab(fields) : List.of(expression))
                 .stream()
                         .map(CronExpression::parse)

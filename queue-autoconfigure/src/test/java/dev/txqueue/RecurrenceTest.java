@@ -59,6 +59,7 @@ class RecurrenceTest {
         Map.<String, ThrowingCallable>of(
                         "5 fields", () -> Recurrence.cron("* * *"),
                         "never fires", () -> Recurrence.cron("0 0 30 2 *"),
+                        "27 days", () -> Recurrence.cron("0 0 0 L-28 * *"),
                         "61", () -> Recurrence.cron("61 * * * *"),
                         "fixedRate", () -> Recurrence.fixedRate(Duration.ZERO),
                         "fixedDelay", () -> Recurrence.fixedDelay(HOUR.negated()),

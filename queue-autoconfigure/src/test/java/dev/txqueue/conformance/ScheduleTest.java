@@ -301,6 +301,20 @@ class ScheduleTest {
         await().until(() -> node.sent("stuck") > 1);
     }
 
+    @Test
+    void aFixedDelayDoesNotWaitForAQueueThatHasLeftTheTopic(Cluster cluster) {
+        Node node = cluster.start(Subscribers.class);
+        node.admin().pause("stuck");
+        node.outbox().topic("t").schedule("s", Recurrence.fixedDelay(MOMENT), "tick");
+        cluster.seen().await("quick", 1);
+
+        node.admin().unsubscribe("t", "stuck");
+        node.outbox().topic("t").schedule("s", Recurrence.fixedDelay(MOMENT.multipliedBy(2)), "tick");
+
+        cluster.seen().await("quick", 3);
+        assertThat(node.sent("stuck")).isOne();
+    }
+
     static class Isolated {
 
         private final Seen seen;

@@ -24,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -102,12 +103,17 @@ public final class Ticker {
                 notes.stream().filter(note -> !busy.contains(note.scheduleId())).toList();
         ScheduleNotes.delete(session, read);
         return new Pass(
-                pass.passedSchedules()
-                        + (int) due.stream().filter(passed::contains).count(),
-                pass.passedNotes() + notes.size() - read.size(),
+                nextOffset(pass.passedSchedules(), due.size(), (int)
+                        due.stream().filter(passed::contains).count()),
+                nextOffset(pass.passedNotes(), notes.size(), notes.size() - read.size()),
                 pass.metLock() || !busy.isEmpty(),
                 leftSome || due.size() == SET_SIZE || notes.size() == SET_SIZE,
                 lookedAt);
+    }
+
+    /** After a full set that left nothing, it goes back to those it passed, which a lasting backlog would starve. */
+    private static int nextOffset(int offset, int read, int passed) {
+        return read == SET_SIZE && passed == 0 ? 0 : offset + passed;
     }
 
     /** Sends a tick of a locked schedule out of turn. The result is a duplicate if the last run has not ended. */
@@ -122,7 +128,7 @@ public final class Ticker {
         return new SendResult(state.runIds().get(0), false);
     }
 
-    private static List<Visit> visits(Session session, List<Schedule> locked) {
+    private List<Visit> visits(Session session, List<Schedule> locked) {
         if (locked.isEmpty()) {
             return List.of();
         }
@@ -134,12 +140,16 @@ public final class Ticker {
                         .toList());
         // From here on, a run that was found gone has ended by now, and its note can be read.
         long now = session.refreshNow();
+        Function<String, List<String>> subscribers = subscribers(session);
         List<Visit> visits = new ArrayList<>();
         for (Schedule schedule : locked) {
             ScheduleState state = requireNonNull(states.get(schedule.id()));
             List<MessageRow> unfinished = state.runIds().stream()
                     .flatMap(id -> Stream.ofNullable(runs.get(id)))
                     .filter(run -> !run.isDead())
+                    // The copy of a queue that has left the topic may never run.
+                    .filter(run -> !schedule.toTopic()
+                            || subscribers.apply(schedule.destination()).contains(run.queue()))
                     .toList();
             visits.add(new Visit(schedule, state, unfinished, now));
         }
@@ -170,16 +180,13 @@ public final class Ticker {
                         .filter(it -> !it.isListeners())
                         .map(Schedule::id)
                         .toList());
-        Map<String, List<String>> subscribers = new HashMap<>();
+        Function<String, List<String>> subscribers = subscribers(session);
         List<List<NewMessage>> runs = new ArrayList<>();
         for (Due tick : ticks) {
             NewMessage message = message(tick, stored.get(tick.visit().schedule.id()));
             runs.add(copies(
                     message,
-                    message.toTopic()
-                            ? subscribers.computeIfAbsent(
-                                    message.destination(), topic -> subscriptions.queuesOf(session, topic))
-                            : List.of(),
+                    message.toTopic() ? subscribers.apply(message.destination()) : List.of(),
                     tick.visit().unfinished));
         }
         Iterator<SendResult> results = sender.send(
@@ -197,6 +204,12 @@ public final class Ticker {
                                 run.get(0).toTopic());
             }
         }
+    }
+
+    /** Reads each topic's queues once. */
+    private Function<String, List<String>> subscribers(Session session) {
+        Map<String, List<String>> known = new HashMap<>();
+        return topic -> known.computeIfAbsent(topic, it -> subscriptions.queuesOf(session, it));
     }
 
     private static NewMessage message(Due due, @Nullable NewMessage stored) {

@@ -66,9 +66,9 @@ final class Visit {
         return nextAt <= now && !awaitsEnd && !schedule.paused();
     }
 
-    /** Whether it has been due for so long that no node can be sending its ticks. */
+    /** Whether it has been due and unconfirmed for so long that no node can be sending its ticks. */
     boolean isLongOverdue() {
-        return isDue() && now - nextAt >= LATER;
+        return isDue() && now - nextAt >= LATER && now - schedule.declaredAt() >= ListenerSchedules.LAPSES_AFTER;
     }
 
     /** Moves past the tick that is due, and all that were missed since. Returns its time. */
