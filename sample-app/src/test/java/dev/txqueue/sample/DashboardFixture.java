@@ -29,10 +29,16 @@ import org.springframework.test.context.DynamicPropertySource;
             "shop.demo=false",
             "txqueue.queues.payments.retry.max-attempts=1",
             "txqueue.queues.quotes.history-retention=1d",
+            "txqueue.queues.shipments.history-retention=1d",
             "txqueue.queues.tenants.group-rate-limit=1/h",
             "txqueue.defaults.retry.max-attempts=1"
         })
-@Import({DashboardTest.Marked.class, DashboardReplayTest.Quotes.class, DashboardGroupsTest.Tenants.class})
+@Import({
+    DashboardTest.Marked.class,
+    DashboardReplayTest.Quotes.class,
+    DashboardGroupsTest.Tenants.class,
+    DashboardWorkflowTest.Shipping.class
+})
 @ResourceLock("dashboard")
 abstract class DashboardFixture {
 

@@ -47,7 +47,7 @@ export const cancel = id =>
       ask(
         {
           title: `Cancel message #${id}?`,
-          body: h('p', 'It is deleted for good. If it is running, its listener is told to stop.'),
+          body: h('p', 'It is deleted for good. If it is running, its listener is told to stop. A workflow’s calls end too.'),
           verb: 'Cancel the message',
           danger: true,
         },
@@ -179,9 +179,8 @@ export const send = queue =>
         },
         async ({ to, name, payload, headers, ...options }) => {
           requireJson(payload);
-          const envelope = JSON.stringify(given({ [to]: trim(name), headers: readHeaders(headers), ...options }));
-          // The payload goes as it was typed: parsing it would round a large number.
-          const { id, duplicate } = await post('messages', `${envelope.slice(0, -1)},"payload":${payload}}`);
+          const envelope = given({ [to]: trim(name), headers: readHeaders(headers), ...options });
+          const { id, duplicate } = await post('messages', withPayload(envelope, payload));
           if (to === 'topic' && !duplicate && (await reachedNobody(id))) {
             return ['No queue is subscribed to the topic, so it became dead letter ', messageLink(id)];
           }
@@ -201,7 +200,10 @@ const reachedNobody = id =>
 /** String.trim() would also take characters that a name may end in. */
 const trim = text => text.replace(/^ +| +$/g, '');
 
-function requireJson(text) {
+/** The payload goes as it was typed: parsing it would round a large number. */
+export const withPayload = (envelope, json) => `${JSON.stringify(envelope).slice(0, -1)},"payload":${json}}`;
+
+export function requireJson(text) {
   try {
     JSON.parse(text);
   } catch (error) {

@@ -40,6 +40,13 @@ export async function get(path, query = {}, timeout = GET_TIMEOUT) {
   return read(await request(`${path}?${new URLSearchParams(values)}`, { signal }));
 }
 
+/** Null if it is not there. */
+export const find = (path, query) =>
+  get(path, query).catch(error => {
+    if (error.status !== 404) throw error;
+    return null;
+  });
+
 /** The body is an object, or JSON text. */
 export async function post(path, body = {}) {
   const { csrf } = await identify();

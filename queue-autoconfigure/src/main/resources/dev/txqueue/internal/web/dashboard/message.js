@@ -1,20 +1,24 @@
-import { get, may } from './api.js';
+import { find, may } from './api.js';
 import { h } from './dom.js';
 import { clock, date, duration, number, words } from './format.js';
 import { messageActions } from './messages.js';
 import { contentCard } from './payload.js';
 import { stored, storedLines } from './text.js';
-import { badge, card, empty, heading, link, note, queueLink, relative, withheld } from './widgets.js';
+import { timeline } from './timeline.js';
+import { badge, card, empty, heading, isNever, link, messageLink, note, queueLink, relative, withheld } from './widgets.js';
+import { callsCard, readWorkflow, signal, signalsCard, waitCard } from './workflow.js';
 
-export default ({ id }) => {
+export default ({ id, cursor }) => {
   if (!id) return null;
-  const choices = { payload: {}, result: {} };
+  const choices = { payload: {}, result: {}, steps: {} };
   return {
     title: `Message #${id}`,
     section: 'messages',
     interval: 1000,
+    keepsScroll: Boolean(cursor),
     async draw() {
-      const message = await find(id);
+      // The id comes from the address bar and goes into a path.
+      const message = /^\d+$/.test(id) && (await find(`messages/${id}`));
       if (!message) {
         return [
           heading(`Message #${id}`),
@@ -28,13 +32,26 @@ export default ({ id }) => {
           ),
         ];
       }
+      const workflow = await readWorkflow(id, cursor);
+      const isWorkflow = workflow?.records.length > 0 || workflow?.signals.length > 0;
       return [
-        heading([`Message #${id} `, badge(message.state)], ['In ', queueLink(message.queue)], messageActions(message)),
+        heading(
+          [`${isWorkflow ? 'Workflow' : 'Message'} #${id} `, badge(message.state)],
+          ['In ', queueLink(message.queue), workflow?.parentId && [', called by workflow ', messageLink(workflow.parentId)]],
+          messageActions({ ...message, waits: Boolean(workflow?.waitingFor) }),
+          isWorkflow && signal(message, workflow),
+        ),
         h(
           'div.split',
           h(
             'div.stack',
             progress(message),
+            workflow && [
+              waitCard(workflow),
+              timeline(workflow, message, choices.steps),
+              callsCard(workflow),
+              signalsCard(workflow),
+            ],
             contentCard('Payload', message.payloadText, message.payloadBase64, choices.payload),
             result(message, choices.result),
             attempts(message),
@@ -45,16 +62,6 @@ export default ({ id }) => {
     },
   };
 };
-
-export async function find(id) {
-  try {
-    // The id comes from the address bar and goes into a path.
-    return /^\d+$/.test(id) ? await get(`messages/${id}`) : null;
-  } catch (error) {
-    if (error.status !== 404) throw error;
-    return null;
-  }
-}
 
 /** Without the right to payloads, it cannot be told whether there is one. */
 function result({ state, resultText, resultBase64 }, choices) {
@@ -93,7 +100,7 @@ function details(message) {
     ['Debounce key', text(message.debounceKey)],
     ['Failures', number(message.attempts)],
     ['Sent', moment(message.enqueuedAt)],
-    ['Due', moment(message.dueAt)],
+    ['Due', isNever(message.dueAt) ? 'When woken' : moment(message.dueAt)],
     ['Expires', moment(message.expiresAt)],
     ['Codec', stored(message.codec)],
   ]);

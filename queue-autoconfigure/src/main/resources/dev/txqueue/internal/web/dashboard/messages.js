@@ -14,6 +14,7 @@ import {
   field,
   heading,
   input,
+  isNever,
   messageLink,
   named,
   pager,
@@ -198,7 +199,7 @@ export function messageActions(message, inList) {
   if (state === 'done') return replay(id);
   const elsewhere = !inList && MOVABLE.includes(state) && move(message);
   if (state === 'dead') return [redrive(id, inList), elsewhere, discard(id)];
-  return [state === 'scheduled' && runNow(id, inList), elsewhere, cancel(id)];
+  return [state === 'scheduled' && !isNever(message.dueAt) && !message.waits && runNow(id, inList), elsewhere, cancel(id)];
 }
 
 /** All three, since a search matches any of them. */
@@ -226,7 +227,7 @@ export function messageTable(rows, { withQueue, selectable } = {}) {
     ['Keys', keys, 'wide'],
     ['Failures', ({ attempts }) => (attempts > 0 ? number(attempts) : nothing()), 'number'],
     ['Sent', ({ enqueuedAt }) => relative(enqueuedAt)],
-    ['Due or ended', ({ endedAt, dueAt }) => relative(endedAt ?? dueAt)],
+    ['Due or ended', ({ endedAt, dueAt }) => (isNever(endedAt ?? dueAt) ? 'When woken' : relative(endedAt ?? dueAt))],
     may('act') && ['Actions', row => actions(messageActions(row, true)), 'buttons'],
   ]);
 }

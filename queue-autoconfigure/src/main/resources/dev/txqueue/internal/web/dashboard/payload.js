@@ -9,27 +9,23 @@ const MAX_LAID_OUT = 50_000;
 const TOKENS = /"(?:[^"\\]|\\.)*"|[{[]\s*[}\]]|[{}[\],:]|[^\s{}[\],:"]+/g;
 
 /** The choices are the reader's, and last as long as the page. */
+export function toggle(choices, name, label) {
+  function onclick() {
+    choices[name] = !choices[name];
+    refresh();
+  }
+  return h('button', { 'aria-pressed': String(Boolean(choices[name])), onclick }, label);
+}
+
 export function contentCard(title, asText, base64, choices) {
   const text = base64 ? hex(atob(base64)) : asText;
   if (text === null) return card(title, null, note(withheld()));
-  const toggle = (name, label) =>
-    h(
-      'button',
-      {
-        'aria-pressed': String(Boolean(choices[name])),
-        onclick() {
-          choices[name] = !choices[name];
-          refresh();
-        },
-      },
-      label,
-    );
   const long = text.length > MAX_LAID_OUT;
   const json = !long && !base64 && text === text.trim() && isJson(text);
   const cut = long && !choices.whole;
   return card(
     title,
-    actions(json && toggle('raw', 'As stored'), long && toggle('whole', 'Show all')),
+    actions(json && toggle(choices, 'raw', 'As stored'), long && toggle(choices, 'whole', 'Show all')),
     base64 && note(`This is not UTF-8 text. Its ${plural((text.length + 1) / 3, 'byte')} in hex:`),
     h(
       'pre.payload',

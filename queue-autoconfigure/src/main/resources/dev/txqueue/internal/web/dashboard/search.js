@@ -1,7 +1,6 @@
 // One box for an id, a key or a text. Each reading of what was typed has its own list.
-import { given, may } from './api.js';
+import { find, given, may } from './api.js';
 import { h } from './dom.js';
-import { find } from './message.js';
 import { TEXT_SEARCH_INTERVAL, messageTable, search, stoppedEarly } from './messages.js';
 import { actions, card, field, heading, input, link, note, searchForm, sentBetween, withheld } from './widgets.js';
 
@@ -36,7 +35,7 @@ export default ({ for: wanted, sentFrom, sentUntil }) => ({
 async function byId(wanted) {
   const id = wanted.match(/^ *#?(\d+) *$/)?.[1];
   if (!id || BigInt(id) > MAX_ID) return null;
-  const message = await find(id);
+  const message = await find(`messages/${id}`);
   const rows = message && [{ ...message, lastError: message.deliveries.at(-1)?.error ?? null, endedAt: endOf(message) }];
   return card('With this id', null, rows ? messageTable(rows, { withQueue: true }) : note('None.'));
 }

@@ -26,6 +26,9 @@ export function ago(time) {
 /** It keeps counting while the page does not refresh. */
 export const relative = time => h('time.relative', { datetime: time, title: date(time) }, ago(time));
 
+/** A workflow that waits with no deadline is due in the year 9999. */
+export const isNever = time => time.startsWith('9999');
+
 export const count = (value, capped) => `${number(value)}${capped && value > 0 ? '+' : ''}`;
 
 /** A button that only those who may act can see. One that takes another's place keeps its focus by having its key. */
