@@ -36,7 +36,7 @@ export function tiles(queues, queue) {
       }),
     ),
     tile('Oldest waiting', oldest ? age(oldest.oldestReadySeconds) : '–', {
-      hint: oldest ? ['In ', stored(oldest.name)] : 'Nothing is waiting',
+      hint: oldest ? ['In ', stored(oldest.name)] : 'Nothing is ready',
     }),
   );
 }
