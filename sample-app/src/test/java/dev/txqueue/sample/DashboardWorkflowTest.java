@@ -11,6 +11,7 @@ import dev.txqueue.Outbox;
 import dev.txqueue.QueueListener;
 import dev.txqueue.Workflow;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,9 @@ class DashboardWorkflowTest extends DashboardFixture {
             flow.step("reserve", String.class, () -> "shelf-12");
             if (order.equals("heavy")) {
                 flow.step("weigh", Integer.class, this::weigh);
+            } else if (order.equals("audited")) {
+                flow.call(
+                        "audit", outbox.queue("reports"), new SalesReport.BuildReport(LocalDate.of(2020, 12, 31), 366));
             } else if (order.equals("bulky")) {
                 flow.callAll("pack", outbox.queue("packers"), Collections.nCopies(12, "box"), String.class);
             }
@@ -94,6 +98,18 @@ class DashboardWorkflowTest extends DashboardFixture {
 
         assertThat(page.locator("main")).containsText("This message is not here");
         await().atMost(Duration.ofMinutes(1)).until(() -> admin.stats("packers").ready() == 0);
+    }
+
+    @Test
+    void showsTheProgressOfARunningCall() {
+        long id = outbox.send("shipments", "audited").id();
+        open("message?id=" + id);
+        try {
+            assertThat(browser.region("Calls")).containsText("Running");
+            assertThat(browser.region("Calls").locator("progress")).hasAttribute("max", "366");
+        } finally {
+            admin.cancel(id);
+        }
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.springframework.security.config.Customizer.withDefaults;
 
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
+import dev.txqueue.MessageFilter;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import org.junit.jupiter.api.Test;
@@ -106,6 +107,28 @@ class SignedInDashboardTest {
 
         page.context().clearCookies();
         assertThat(page.getByRole(AriaRole.ALERT)).containsText("Reload the page to sign in");
+    }
+
+    @Test
+    void aViewerSeesAWorkflowsStepsButNoErrorAndCannotSearchText(@Autowired Orders orders) {
+        orders.place(new NewOrder("mug", 1, PaymentProvider.Card.DECLINED));
+        long id = admin.browse(MessageFilter.inQueue("checkout"), null, 1)
+                .messages()
+                .get(0)
+                .id();
+        Page page =
+                signIn("127.0.0.1", "SUPPORT", outbox.send("unheard", "private").id());
+
+        browser.link("Search").click();
+        page.getByLabel("An id, a key, or text").fill("#" + id);
+        browser.button("Search").click();
+        assertThat(browser.region("In a payload or an error")).containsText("Needs the right to see payloads");
+        browser.link("#" + id).click();
+
+        assertThat(browser.region("Waiting for")).containsText("The signal card");
+        assertThat(browser.region("Steps")).containsText("charge Failed");
+        assertThat(browser.region("Calls")).containsText("Needs the right to see payloads");
+        assertThat(page.locator("main :is(button, .error, .outcome)")).hasCount(0);
     }
 
     private Page signIn(String host, String user, long messageId) {
