@@ -85,8 +85,15 @@ class DashboardLayoutTest extends DashboardFixture {
             assertThat(page.locator(".tile.dead strong")).hasText("1");
             assertThat(page.locator(".tile.ready strong").evaluate("it => it.scrollWidth <= it.clientWidth"))
                     .isEqualTo(true);
-            for (String address :
-                    List.of("", "queue?name=deep", "messages", "history", "dead-letters", "message?id=" + letter)) {
+            for (String address : List.of(
+                    "",
+                    "queue?name=deep",
+                    "messages",
+                    "history",
+                    "schedules",
+                    "search?for=" + letter,
+                    "dead-letters",
+                    "message?id=" + letter)) {
                 go(page, address);
                 assertThat(page.locator("main .card").first()).isVisible();
                 assertThat(page.evaluate("document.documentElement.scrollWidth"))

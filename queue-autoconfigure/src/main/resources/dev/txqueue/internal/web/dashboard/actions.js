@@ -112,21 +112,6 @@ export const unsubscribe = ({ topic, queue }) =>
     'danger',
   );
 
-export const runSchedule = ({ queue, name }) =>
-  action('Run now', () =>
-    ask(
-      {
-        title: 'Run the schedule now?',
-        body: h('p', named(queue), ' runs once now. Its next run stays as it is.'),
-        verb: 'Run now',
-      },
-      async () => {
-        const { id, duplicate } = await post('schedules/run', { queue, name });
-        return duplicate ? 'Its last run has not ended' : ['Sent run ', messageLink(id)];
-      },
-    ),
-  );
-
 export const send = queue =>
   action(
     'Send a message',

@@ -9,6 +9,7 @@ import message from './message.js';
 import { historyPage, messages } from './messages.js';
 import overview from './overview.js';
 import queue from './queue.js';
+import schedules from './schedules.js';
 import search from './search.js';
 import { heading, link } from './widgets.js';
 
@@ -20,6 +21,7 @@ const PAGES = new Map(
     message,
     history: historyPage,
     'dead-letters': deadLetters,
+    schedules,
     search,
   }),
 );

@@ -1,14 +1,16 @@
-import { runSchedule, send, unsubscribe } from './actions.js';
+import { send, unsubscribe } from './actions.js';
 import { get, may, now } from './api.js';
 import { charts, windowOf } from './charts.js';
 import { DEPTHS, counted, findings, tiles } from './depth.js';
 import { h } from './dom.js';
 import { number, plural } from './format.js';
 import { queueList } from './queue-list.js';
+import { scheduleTable } from './schedules.js';
 import { stored } from './text.js';
-import { badge, card, empty, heading, queueLink, relative, table } from './widgets.js';
+import { badge, card, empty, heading, link, queueLink, relative, table } from './widgets.js';
 
 const MAX_CHIPS = 20;
+const MAX_SCHEDULES = 5;
 /** A running node confirms its subscriptions every ten minutes. */
 const CONFIRMED_WITHIN = 11 * 60_000;
 
@@ -31,7 +33,7 @@ export default values => ({
     const subscriptions = (await get('subscriptions')).subscriptions.filter(
       each => !isOwn(each.topic) || each.abandoned,
     );
-    const { schedules, next } = await get('schedules');
+    const { schedules, next } = await get('schedules', { limit: MAX_SCHEDULES });
     return [
       heading(
         'Overview',
@@ -45,7 +47,13 @@ export default values => ({
       h(
         'div.pair',
         card('Topics', null, topicTable(subscriptions, nodes)),
-        card('Schedules', next && `The first ${schedules.length}`, scheduleTable(schedules)),
+        card(
+          'Schedules',
+          next && link('schedules', {}, 'Show all'),
+          schedules.length > 0
+            ? scheduleTable(schedules, true)
+            : empty('No schedules', 'A listener or Destination.schedule declares one.'),
+        ),
       ),
       card('Nodes', null, nodeTable(nodes)),
     ];
@@ -65,21 +73,6 @@ function topicTable(subscriptions, nodes) {
     ['Subscribed queue', ({ queue }) => queueLink(queue)],
     ['Served', subscription => served(subscription, nodes)],
     may('act') && ['Actions', unsubscribe, 'buttons'],
-  ]);
-}
-
-function nextRun({ active, paused, nextRunAt }) {
-  if (active) return nextRunAt ? relative(nextRunAt) : badge('plain', 'After this run');
-  return badge('plain', paused ? 'Paused' : nextRunAt ? 'No live node' : 'Ended');
-}
-
-function scheduleTable(schedules) {
-  if (schedules.length === 0) return empty('No schedules', 'A listener or Destination.schedule declares one.');
-  return table(schedules, ({ queue, name }) => `${queue}\n${name}`, [
-    ['Queue', ({ queue, name }) => [queueLink(queue), !isOwn(name) && h('small', stored(name))], 'lead'],
-    ['Runs', ({ kind, expression, zone }) => [h('code', stored(expression)), h('small', stored(zone ?? kind))]],
-    ['Next run', nextRun],
-    may('act') && ['Actions', runSchedule, 'buttons'],
   ]);
 }
 
