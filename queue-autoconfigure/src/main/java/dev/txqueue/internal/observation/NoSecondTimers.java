@@ -5,6 +5,7 @@ import dev.txqueue.observation.QueueObservation;
 import dev.txqueue.observation.SendObservationConvention;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.Observation;
+import java.util.Objects;
 import org.springframework.core.Ordered;
 
 /**
@@ -17,7 +18,7 @@ public final class NoSecondTimers implements MeterObservationHandler<Observation
     public boolean supportsContext(Observation.Context context) {
         return context instanceof SendObservationConvention.Context
                 || context instanceof ProcessObservationConvention.Context
-                || QueueObservation.STEP.getName().equals(context.getName());
+                || Objects.equals(QueueObservation.STEP.getName(), context.getName());
     }
 
     @Override
