@@ -1,31 +1,38 @@
 package dev.txqueue.databases;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Assumptions;
 import org.testcontainers.mysql.MySQLContainer;
 
-/** MySQL in a container that this JVM's tests share. Without {@code -Pcontainers}, a test that needs it is skipped. */
+/**
+ * The MySQL on loopback at {@code TXQUEUE_MYSQL_PORT}, which {@code .ci/with-mysql} starts, or under {@code -Pcontainers}
+ * one in a container. With neither, a test that needs it is skipped.
+ */
 public final class MySqlServer {
 
     private static final String USER = "root";
-    private static final AtomicInteger DATABASES = new AtomicInteger();
+    private static final @Nullable String PORT = System.getenv("TXQUEUE_MYSQL_PORT");
     private static @Nullable MySQLContainer container;
 
     private MySqlServer() {}
 
     public static boolean isAvailable() {
-        return "containers".equals(System.getProperty("test.servers"));
+        return PORT != null || "containers".equals(System.getProperty("test.servers"));
     }
 
     public static TestDatabase createDatabase() {
-        Assumptions.assumeTrue(isAvailable(), "MySQL runs only under -Pcontainers");
-        String name = "test_" + DATABASES.incrementAndGet();
+        Assumptions.assumeTrue(isAvailable(), "MySQL runs only under .ci/with-mysql or -Pcontainers");
+        // The server may outlive this JVM.
+        String name = "test_" + UUID.randomUUID().toString().replace("-", "");
         database("").jdbc().sql("CREATE DATABASE " + name).update();
         return database(name);
     }
 
     private static synchronized TestDatabase database(String name) {
+        if (PORT != null) {
+            return new TestDatabase("jdbc:mysql://127.0.0.1:" + PORT + "/" + name, "txqueue", "");
+        }
         if (container == null) {
             container = new MySQLContainer("mysql:" + System.getProperty("mysql.version", "8.0"))
                     .withUsername(USER)
