@@ -21,20 +21,21 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 class LeaseCostTest {
 
     @AutoClose
-    private final Cluster cluster = Variant.MARIADB.cluster();
+    private final Cluster cluster = Variant.innoDb().cluster();
 
     @Test
-    void aLeaseAndASweepReadFewRowsWhateverIsWaiting() {
+    void statsALeaseAndASweepReadFewRowsWhateverIsWaiting() {
         Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
         node.queue("q").orderingKey("k").send("head");
         node.queue("q").group("g").send("head");
-        // 5,000 each: ready, urgent but delayed, behind one key, and in one group.
+        // 1,200 each: ready, urgent but delayed, behind one key, and in one group.
         cluster.update("""
                 INSERT INTO ${t}message (enqueued_at, due_at, state, priority, tier, at_most_once, queue, codec, payload,
                                          ordering_key, group_key)
                 SELECT 1, if(kind = 1, 9e15, 1), if(kind < 2, 0, 3), kind <> 1, kind <> 1, FALSE, 'q', 'json', '1',
                        if(kind = 2, 'k', NULL), if(kind = 3, 'g', NULL)
-                FROM (SELECT seq % 4 AS kind FROM seq_1_to_20000) kinds""");
+                FROM (WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
+                      SELECT a.i % 4 AS kind FROM n a, n b WHERE b.i <= 24) kinds""");
         Store store = node.bean(Store.class);
         Leasing.Request request = new Leasing.Request(
                 "q",
@@ -46,6 +47,11 @@ class LeaseCostTest {
                 Collections.nCopies(Position.TIERS, Position.HEAD),
                 true);
 
+        store.worker().change(session -> {
+            long before = rowsRead(session);
+            assertThat(store.inspection().stats(session, "q", 10).ready()).isEqualTo(10 + 1);
+            assertThat(rowsRead(session) - before).isBetween(10L, 1000L);
+        });
         store.worker().change(session -> {
             long before = rowsRead(session);
             store.leasing().sweep(session, List.of("q"));

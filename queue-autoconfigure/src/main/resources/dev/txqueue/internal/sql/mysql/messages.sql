@@ -2,7 +2,8 @@
 -- InnoDB locks what it scans, and scans a small table whole, so whatever locks several rows names its index. A DELETE
 -- takes that hint only in its multiple-table form. It must also name a column outside the index, if only in a condition
 -- that is always true: otherwise a scan of the whole index satisfies the hint, and waits for uncommitted inserts.
--- An ORDER BY leaves out the columns that WHERE fixes, which for a varbinary could cause a filesort.
+-- An ORDER BY leaves out the columns that WHERE fixes, which for a varbinary could cause a filesort. In a correlated
+-- subquery it names them, or MySQL sorts the whole key.
 -- ${latest} lets a statement lock rows that are newer than the snapshot, where innodb_snapshot_isolation would not.
 
 -- name: limit-waits
@@ -120,7 +121,7 @@ WHERE m.stale_at <= :now FOR UPDATE SKIP LOCKED
 SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (
     SELECT CASE WHEN m.lane_state = 3 THEN m.id END FROM ${t}message m FORCE INDEX (message_lane)
     WHERE m.lane = n.ordering_key AND m.queue = n.queue
-    ORDER BY m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1)
+    ORDER BY m.lane, m.queue, m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1)
 FROM ${t}nudge n FORCE INDEX (nudge_due) WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now
 ORDER BY n.due_at LIMIT :limit
 
@@ -203,7 +204,7 @@ FROM (
     FROM (
         SELECT (SELECT CASE WHEN m.lane_state = 3 THEN m.due_at END FROM ${t}message m FORCE INDEX (message_lane)
                 WHERE m.lane = k.ordering_key AND m.queue = k.queue
-                ORDER BY m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1) AS due_at
+                ORDER BY m.lane, m.queue, m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1) AS due_at
         FROM (SELECT DISTINCT queue, ordering_key
               FROM (SELECT queue, ordering_key FROM ${t}nudge FORCE INDEX (nudge_due) WHERE queue = :queue LIMIT :cap) n) k
         -- Without a limit MariaDB merges this table, and loses k when it runs a prepared statement again.
