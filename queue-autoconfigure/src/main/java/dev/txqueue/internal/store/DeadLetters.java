@@ -61,7 +61,10 @@ public final class DeadLetters {
     /** Redrives those of these locked rows that are dead letters, but for any whose topic still has no subscriber. Returns how many. */
     public int redrive(Session session, List<MessageRow> rows) {
         WorkflowJournal.forgetLastFailures(
-                session, rows.stream().filter(MessageRow::isDead).toList());
+                session,
+                rows.stream()
+                        .filter(row -> DeadLetter.Reason.STEP_FAILED.name().equals(row.deadReason()))
+                        .toList());
         int redriven = 0;
         for (MessageRow row : rows) {
             if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {
