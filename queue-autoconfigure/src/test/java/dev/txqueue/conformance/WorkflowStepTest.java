@@ -19,10 +19,12 @@ import dev.txqueue.conformance.fixture.Flow;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -391,5 +393,43 @@ class WorkflowStepTest {
         await().until(() -> node.handled("flow", "cancelled") == 1);
         assertThat(ran).containsExactly("ALREADY_RUNNING");
         awaitNothingLeft(cluster);
+    }
+
+    @Test
+    void aRedriveKeepsAFailureThatTheMethodHasCaught(Cluster cluster) {
+        var broken = new AtomicBoolean(true);
+        var flow = new Flow((payload, it) -> {
+            String charge = catchFailure(() -> it.step("charge", () -> {
+                throw new DeadLetterException(note("charge"));
+            }));
+            Assert.state(!broken.get(), "between steps");
+            return charge;
+        });
+        Node node = cluster.start(flow, "retry.max-attempts=1");
+        long id = node.outbox().send("flow", "x").id();
+        node.awaitLetter("flow");
+
+        broken.set(false);
+        node.admin().redrive(id);
+
+        assertThat(flow.awaitResult()).asString().startsWith("charge: ");
+        assertThat(ran).containsExactly("charge");
+    }
+
+    @Test
+    void aRecordThatTheDatabaseRefusesSpendsAttempts(Cluster cluster) {
+        var flow = new Flow((payload, it) -> it.step("refused", String.class, () -> note("secret")));
+        Node node = cluster.start(flow, "retry.max-attempts=2");
+        cluster.update("ALTER TABLE ${t}workflow_record ADD CONSTRAINT refusal CHECK (name <> 'refused')");
+        try {
+            node.outbox().send("flow", "x");
+
+            assertThat(node.awaitLetter("flow").lastError())
+                    .contains("The database refuses", "SQLSTATE 23")
+                    .doesNotContain("secret", HexFormat.of().formatHex("secret".getBytes(StandardCharsets.UTF_8)));
+            assertThat(ran).hasSize(2);
+        } finally {
+            cluster.update("ALTER TABLE ${t}workflow_record DROP CONSTRAINT refusal");
+        }
     }
 }

@@ -206,12 +206,13 @@ final class Replay {
         return unwind(new DeliveryOutcome.Suspend(wait.dueAt(), wait.head().kind() != Kind.SLEEP), null);
     }
 
-    /** Trouble with the database is not the workflow's. It costs no attempt, and the next run sees what was committed. */
+    /** Ends the run if the work fails. The next one sees what was committed. */
     <T extends @Nullable Object> T onDatabase(Supplier<T> work) {
         try {
             return work.get();
         } catch (DataAccessException e) {
-            throw unwind(OutcomeRules.NOT_NOW, e);
+            Unwind end = Unwind.after(e, leased);
+            throw unwind(end.outcome, end.getCause());
         }
     }
 

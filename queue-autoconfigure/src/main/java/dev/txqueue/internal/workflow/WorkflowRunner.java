@@ -104,7 +104,7 @@ public final class WorkflowRunner {
         try {
             return leased.wroteJournal() ? cache.take(leased.message().id()) : new RecordLog();
         } catch (DataAccessException e) {
-            throw new Unwind(OutcomeRules.NOT_NOW, e);
+            throw Unwind.after(e, leased);
         }
     }
 
