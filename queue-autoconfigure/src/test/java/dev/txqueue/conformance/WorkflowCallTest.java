@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.txqueue.CallResult;
 import dev.txqueue.CancelResult;
 import dev.txqueue.Lease;
+import dev.txqueue.LeaseOutcome;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.QueueListener;
 import dev.txqueue.QueueReceiver;
@@ -211,5 +212,26 @@ class WorkflowCallTest {
         assertThat(running.extend(HOUR)).isFalse();
         running.nack("stopped");
         awaitNothingLeft(cluster);
+    }
+
+    @Test
+    void aCancelReachesACallThatIsSettledTogetherWithItsWorkflow(Cluster cluster) {
+        var flow = new Flow(null);
+        Node worker = cluster.start(flow);
+        flow.method = (payload, it) -> it.call("c", worker.queue("manual"), "x", String.class);
+        long id = worker.outbox().send("flow", "x").id();
+        awaitSuspended(worker, 1);
+        worker.close();
+        Node node = cluster.start();
+        QueueReceiver receiver = node.bean(QueueReceiver.class);
+        node.admin().runNow(id);
+        Lease workflow = receiver.receive("flow", 1, HOUR).get(0);
+        Lease call = receiver.receive("manual", 1, HOUR).get(0);
+        node.admin().cancel(id);
+
+        receiver.settle(List.of(
+                LeaseOutcome.nack(call.receipt(), "later", HOUR), LeaseOutcome.nack(workflow.receipt(), "stopped")));
+
+        assertThat(cluster.rows("message")).isZero();
     }
 }

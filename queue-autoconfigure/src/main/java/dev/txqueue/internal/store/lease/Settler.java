@@ -256,6 +256,8 @@ public final class Settler {
         }
 
         void write() {
+            // A workflow's end reads its calls, which may be among the messages that have just been changed.
+            session.flush();
             if (!acks.isEmpty()) {
                 transitions.acknowledge(session, messages(acks));
                 followAcks(session, acks);
