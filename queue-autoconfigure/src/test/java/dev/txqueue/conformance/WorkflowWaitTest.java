@@ -310,4 +310,29 @@ class WorkflowWaitTest {
                         .map(cluster::rows))
                 .containsOnly(0L);
     }
+
+    @Test
+    void aSignalThatCommitsAfterAMoveWakesTheWorkflowInItsNewQueue(Cluster cluster) {
+        Node first = cluster.start(awaitingGo());
+        first.queue("flow").dedupKey("k").send("waits");
+        awaitSuspended(first, 1);
+        first.close();
+        Node operator = cluster.start();
+        operator.admin().move(MessageFilter.inQueue("flow"), "unserved");
+
+        operator.transaction().executeWithoutResult(open -> {
+            assertThat(operator.outbox().signal("unserved", "k", "go", "!")).isTrue();
+            inBackground(() -> {
+                        operator.admin().move(MessageFilter.inQueue("unserved"), "flow");
+                        // It uses up the move's own nudge, and sees no signal yet.
+                        return operator.bean(QueueReceiver.class).receive("flow", 1, HOUR);
+                    })
+                    .join();
+        });
+        cluster.update("UPDATE ${t}nudge SET due_at = 1");
+
+        var flow = awaitingGo();
+        cluster.start(flow);
+        assertThat(flow.awaitResult()).isEqualTo("waits!");
+    }
 }

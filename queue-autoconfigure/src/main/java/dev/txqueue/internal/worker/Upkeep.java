@@ -7,6 +7,7 @@ import dev.txqueue.internal.loop.Quota;
 import dev.txqueue.internal.store.Retention;
 import dev.txqueue.internal.store.Subscriptions;
 import dev.txqueue.internal.store.lease.GroupLimits;
+import dev.txqueue.internal.store.lease.StrayNudges;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The chores that no message waits for. */
+/** The chores that are in no hurry. */
 final class Upkeep {
 
     private static final Logger log = LoggerFactory.getLogger(Upkeep.class);
@@ -28,8 +29,10 @@ final class Upkeep {
     private final Subscriptions subscriptions;
     private final Retention retention;
     private final GroupLimits groupLimits;
+    private final StrayNudges strayNudges;
     private final List<Subscriptions.Declared> served;
     private final Quota heartbeats = new Quota(1, Duration.ofMinutes(10));
+    private final Quota looksForStrays = new Quota(1, Duration.ofSeconds(5));
     private final Set<Subscription> reported = new HashSet<>();
     private boolean behind;
 
@@ -38,11 +41,13 @@ final class Upkeep {
             Subscriptions subscriptions,
             Retention retention,
             GroupLimits groupLimits,
+            StrayNudges strayNudges,
             List<Subscriptions.Declared> served) {
         this.sessions = sessions;
         this.subscriptions = subscriptions;
         this.retention = retention;
         this.groupLimits = groupLimits;
+        this.strayNudges = strayNudges;
         this.served = served;
     }
 
@@ -51,6 +56,9 @@ final class Upkeep {
             sessions.change(session -> subscriptions.serve(session, served));
             sessions.call(subscriptions::list).forEach(this::reportIfAbandoned);
             sessions.change(groupLimits::recheckSlowGroups);
+        }
+        if (looksForStrays.take()) {
+            strayNudges.answerSome(sessions);
         }
         behind = (behind || sessions.call(retention::isDue)) && sessions.transact(retention::trim);
         return behind ? BETWEEN_BATCHES : INTERVAL;

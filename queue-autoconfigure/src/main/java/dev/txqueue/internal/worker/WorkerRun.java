@@ -11,6 +11,7 @@ import dev.txqueue.internal.jdbc.Wakeups;
 import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.store.Subscriptions;
+import dev.txqueue.internal.store.lease.StrayNudges;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -73,7 +74,13 @@ final class WorkerRun implements Wakeups.Listener {
                 .min(Comparator.naturalOrder())
                 .orElse(Sessions.DEADLINE);
         keeper = new LeaseKeeper(store.worker(), store.leasing(), store.leases(), held, shortestLease);
-        upkeep = new Upkeep(store.side(), store.subscriptions(), store.retention(), store.groupLimits(), subscriptions);
+        upkeep = new Upkeep(
+                store.side(),
+                store.subscriptions(),
+                store.retention(),
+                store.groupLimits(),
+                new StrayNudges(store.unblocker()),
+                subscriptions);
 
         CustomizableThreadFactory timerThreads = new CustomizableThreadFactory("txqueue-timer-");
         timerThreads.setDaemon(true);

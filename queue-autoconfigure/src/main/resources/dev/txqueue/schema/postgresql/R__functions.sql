@@ -415,9 +415,10 @@ BEGIN
     END IF;
 
     -- A head joins the back of the line, so that keys and groups take turns.
-    -- "state + 0" keeps the planner from walking message_blocked instead of the primary key.
+    -- It may have been moved since it was read. "+ 0" and "||" leave the planner no index but the primary key.
     UPDATE message SET state = 0, due_at = greatest(due_at, p_now)
-    WHERE id = ANY (ARRAY(SELECT id FROM message WHERE id = ANY (v_heads) AND state + 0 = 3 FOR UPDATE SKIP LOCKED));
+    WHERE id = ANY (ARRAY(
+        SELECT id FROM message WHERE id = ANY (v_heads) AND state + 0 = 3 AND queue || '' = p_queue FOR UPDATE SKIP LOCKED));
     GET DIAGNOSTICS v_unblocked = ROW_COUNT;
     IF v_unblocked < cardinality(v_heads) THEN
         -- An open cancel has locked a head, and may yet roll back.
@@ -580,7 +581,9 @@ BEGIN
     ELSIF v_answered IS NULL THEN
         RETURN 0;
     END IF;
-    v_locked := ARRAY(SELECT id FROM message WHERE id = ANY (v_answered) AND state + 0 = 0 AND due_at > p_now FOR UPDATE SKIP LOCKED);
+    v_locked := ARRAY(
+        SELECT id FROM message WHERE id = ANY (v_answered) AND state + 0 = 0 AND queue || '' = p_queue AND due_at > p_now
+        FOR UPDATE SKIP LOCKED);
     IF cardinality(v_locked) < cardinality(v_answered) THEN
         RETURN -1;
     END IF;

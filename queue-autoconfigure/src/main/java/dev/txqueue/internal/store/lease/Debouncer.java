@@ -56,6 +56,11 @@ public final class Debouncer {
         return unblocked;
     }
 
+    private static boolean isLockedInPlace(MessageRow seen, Map<Long, MessageRow> locked) {
+        MessageRow row = locked.get(seen.id());
+        return row != null && row.queue().equals(seen.queue());
+    }
+
     /** What comes of one read of some keys' messages. */
     private final class Step {
 
@@ -74,8 +79,8 @@ public final class Debouncer {
             this.begunWorkflows =
                     WorkflowJournal.lastEntries(session, locked.values()).keySet();
             seen.stream().collect(Collectors.groupingBy(MessageRow::lane)).forEach((lane, rows) -> {
-                if (rows.stream().anyMatch(row -> row.isWaiting() && !locked.containsKey(row.id()))) {
-                    // A lease or a cancel has it, and either may yet roll back.
+                if (rows.stream().anyMatch(row -> row.isWaiting() && !isLockedInPlace(row, locked))) {
+                    // A lease or a cancel has it, and either may yet roll back. Or it has been moved since it was read.
                     Nudges.add(session, lane, session.now() + Unblocker.RETRY_LOCKED);
                 } else {
                     merge(rows.stream()

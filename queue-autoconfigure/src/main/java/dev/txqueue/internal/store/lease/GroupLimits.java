@@ -57,7 +57,8 @@ public final class GroupLimits {
                     .with("group", group)
                     .longs()) {
                 MessageRows.lock(session, id)
-                        .filter(row -> row.state() == State.WAITING)
+                        .filter(row ->
+                                row.state() == State.WAITING && row.queue().equals(queue))
                         .ifPresent(row -> transitions.block(session, row));
             }
         }

@@ -88,7 +88,7 @@ public final class Unblocker {
             session.refreshNow();
         }
         heads.addAll(groupLimits.nextInGroups(session, request, groups));
-        int unblocked = resumed + unblock(session, heads) + debouncer.merge(session, queue, debounceKeys);
+        int unblocked = resumed + unblock(session, queue, heads) + debouncer.merge(session, queue, debounceKeys);
         session.flush();
         return new Leasing.Unblocked(nudges.size(), reached, unblocked);
     }
@@ -108,16 +108,24 @@ public final class Unblocker {
                 .list(row -> new Position(row.getLong(2), row.getLong(1))));
         Collections.sort(idle);
         for (List<Position> some : Sql.chunks(idle)) {
-            sessions.change(session -> {
-                database.lock(session, queue);
-                session.sql("delete-nudges")
-                        .with("queue", queue)
-                        .with("from", some.get(0).dueAt())
-                        .with("now", some.get(some.size() - 1).dueAt())
-                        .in("ids", some.stream().map(Position::id).toList())
-                        .update();
-            });
+            sessions.change(session -> lockAndDelete(session, queue, some));
         }
+    }
+
+    /** Answers these nudges, which are in order and name these workflows, in place of the queue's pollers. */
+    void resume(Session session, String queue, List<Position> nudges, List<Long> workflows) {
+        lockAndDelete(session, queue, nudges);
+        resumer.resume(session, queue, workflows);
+    }
+
+    private void lockAndDelete(Session session, String queue, List<Position> nudges) {
+        database.lock(session, queue);
+        session.sql("delete-nudges")
+                .with("queue", queue)
+                .with("from", nudges.get(0).dueAt())
+                .with("now", nudges.get(nudges.size() - 1).dueAt())
+                .in("ids", nudges.stream().map(Position::id).toList())
+                .update();
     }
 
     private static List<Long> ids(List<Nudge> nudges, Function<Nudge, Long> id) {
@@ -138,10 +146,11 @@ public final class Unblocker {
                 .with("now", session.now());
     }
 
-    private int unblock(Session session, List<Long> heads) {
+    /** A head may have been moved since it was read. */
+    private int unblock(Session session, String queue, List<Long> heads) {
         Map<Long, MessageRow> locked = MessageRows.tryLock(session, heads);
         List<MessageRow> blocked = locked.values().stream()
-                .filter(row -> row.state() == State.BLOCKED)
+                .filter(row -> row.state() == State.BLOCKED && row.queue().equals(queue))
                 .toList();
         transitions.unblock(session, blocked);
         // An open cancel has locked these, and may yet roll back.

@@ -16,7 +16,7 @@ SELECT 1 FROM ${t}queue WHERE name = :queue AND paused_until > :now
 
 -- name: lock-due-messages
 SELECT id FROM ${t}message /*! FORCE INDEX (PRIMARY) */
-WHERE id IN (:ids) AND state = 0 AND tier = :tier AND due_at <= :now FOR UPDATE SKIP LOCKED
+WHERE id IN (:ids) AND queue = :queue AND state = 0 AND tier = :tier AND due_at <= :now FOR UPDATE SKIP LOCKED
 
 -- name: lease-messages
 UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 1, lease_token = :token WHERE id IN (:ids)
