@@ -34,7 +34,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class KeyRacesTest {
 
     @AutoClose
-    private final Cluster cluster = Variant.MARIADB.cluster();
+    private final Cluster cluster = Variant.innoDb().cluster();
 
     private final Node node = cluster.start();
     private final Destination reminder = node.queue("q").dedupKey("unpaid");
@@ -176,7 +176,7 @@ class KeyRacesTest {
 
     private List<Long> waitsForTheKey() {
         return cluster.longs("""
-                SELECT query_id FROM information_schema.processlist
+                SELECT crc32(info) FROM information_schema.processlist
                 WHERE db = database() AND id <> connection_id() AND instr(info, '${t}dedup')
                   AND info RLIKE 'INSERT|DELETE|UPDATE' AND NOT instr(info, 'SKIP LOCKED')""");
     }

@@ -41,7 +41,7 @@ import org.springframework.transaction.annotation.Transactional;
 class LockingTest {
 
     @AutoClose
-    private final Cluster cluster = Variant.MARIADB.cluster();
+    private final Cluster cluster = Variant.innoDb().cluster();
 
     @Test
     void noDeadlockReachesSendersOrListenersOnANearlyEmptyQueue() {
@@ -149,11 +149,12 @@ class LockingTest {
 
     @Test
     void aTransactionSeesWhatCommittedAfterItsSnapshot() {
+        // MySQL has no such setting, and skips what is in MariaDB's kind of comment.
+        String setting = "SET @unused = 0 /*M! , innodb_snapshot_isolation = %s */";
         for (boolean strict : List.of(false, true)) {
             String queue = "strict " + strict;
             Node node = cluster.start(cluster.application()
-                    .settings(
-                            "spring.datasource.hikari.connection-init-sql=SET innodb_snapshot_isolation = " + strict));
+                    .settings("spring.datasource.hikari.connection-init-sql=" + setting.formatted(strict)));
             Destination keyed = node.queue(queue).dedupKey("k");
             node.transaction().executeWithoutResult(status -> {
                 assertThat(node.effects().of(queue)).isEmpty();
