@@ -1,6 +1,8 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
+import dev.txqueue.autoconfigure.settings.WebProperties;
 import dev.txqueue.internal.broker.rabbit.AmqpLimits;
 import dev.txqueue.internal.inbox.OversizeGuard;
 import org.springframework.aot.AotDetector;

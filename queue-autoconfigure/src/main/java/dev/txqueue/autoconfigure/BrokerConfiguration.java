@@ -1,5 +1,7 @@
 package dev.txqueue.autoconfigure;
 
+import dev.txqueue.autoconfigure.settings.BrokerClients;
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.broker.rabbit.AmqpLimits;
 import dev.txqueue.internal.inbox.InboxSettings;

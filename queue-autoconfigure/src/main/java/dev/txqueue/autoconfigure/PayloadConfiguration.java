@@ -3,6 +3,7 @@ package dev.txqueue.autoconfigure;
 import dev.txqueue.JsonPayloadCodec;
 import dev.txqueue.PayloadCodec;
 import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.payload.Codecs;
 import java.util.ArrayList;
 import java.util.List;

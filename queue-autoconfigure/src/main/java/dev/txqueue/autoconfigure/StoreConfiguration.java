@@ -1,5 +1,6 @@
 package dev.txqueue.autoconfigure;
 
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.TestHooks;
 import dev.txqueue.internal.observation.QueueMeters;

@@ -4,6 +4,8 @@ import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.SendInterceptor;
+import dev.txqueue.autoconfigure.settings.SettingsBindHandler;
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.admin.Browser;
 import dev.txqueue.internal.admin.BulkActions;

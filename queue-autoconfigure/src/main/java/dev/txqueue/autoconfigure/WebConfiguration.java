@@ -4,6 +4,7 @@ import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueReceiver;
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.web.RequestRouter;
 import dev.txqueue.internal.web.TxQueueServlet;
 import dev.txqueue.internal.web.access.Authenticator;

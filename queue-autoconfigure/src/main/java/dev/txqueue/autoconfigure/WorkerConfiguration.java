@@ -1,6 +1,7 @@
 package dev.txqueue.autoconfigure;
 
 import dev.txqueue.TxQueueSetupException;
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;

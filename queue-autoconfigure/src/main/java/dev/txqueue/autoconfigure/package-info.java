@@ -1,4 +1,4 @@
-/** Properties, conditions, wiring and failure analysis. */
+/** Conditions, wiring and failure analysis. */
 @NullMarked
 package dev.txqueue.autoconfigure;
 

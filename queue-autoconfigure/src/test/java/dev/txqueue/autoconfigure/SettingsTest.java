@@ -2,6 +2,7 @@ package dev.txqueue.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.txqueue.autoconfigure.settings.TxQueueProperties;
 import dev.txqueue.internal.policy.QueuePolicy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

@@ -3,7 +3,7 @@ package dev.txqueue.test;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.delivery.Deliverer;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Handler;
+import dev.txqueue.internal.handler.Handler;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.DeliveryOutcome;

@@ -65,7 +65,7 @@ final class EngineHints implements RuntimeHintsRegistrar {
 
     /** What is bound from settings and requests, or written as JSON. */
     private static void records(ReflectionHints hints, @Nullable ClassLoader loader) {
-        List<String> patterns = new ArrayList<>(List.of("*", "autoconfigure/*Properties*"));
+        List<String> patterns = new ArrayList<>(List.of("*", "autoconfigure/settings/*Properties*"));
         if (ClassUtils.isPresent("jakarta.servlet.Servlet", loader)) {
             patterns.add("internal/web/**/*");
         }

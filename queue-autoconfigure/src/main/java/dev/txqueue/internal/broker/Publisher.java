@@ -1,6 +1,6 @@
 package dev.txqueue.internal.broker;
 
-import dev.txqueue.internal.delivery.UnavailableException;
+import dev.txqueue.internal.handler.UnavailableException;
 import java.util.List;
 import java.util.Map;
 

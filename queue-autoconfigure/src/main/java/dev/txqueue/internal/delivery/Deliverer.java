@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.txqueue.BatchFailureException;
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryStoppedException;
+import dev.txqueue.internal.handler.Handler;
+import dev.txqueue.internal.handler.UnavailableException;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;

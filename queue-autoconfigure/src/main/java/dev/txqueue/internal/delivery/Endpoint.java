@@ -1,5 +1,6 @@
 package dev.txqueue.internal.delivery;
 
+import dev.txqueue.internal.handler.Handler;
 import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.store.Subscriptions;
 import java.util.List;

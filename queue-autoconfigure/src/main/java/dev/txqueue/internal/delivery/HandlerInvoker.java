@@ -2,6 +2,7 @@ package dev.txqueue.internal.delivery;
 
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
+import dev.txqueue.internal.handler.Handler;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.transaction.CallerTransaction;

@@ -3,6 +3,8 @@ package dev.txqueue.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.DeliveryStoppedException.Reason;
+import dev.txqueue.internal.handler.Handler;
+import dev.txqueue.internal.handler.UnavailableException;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;

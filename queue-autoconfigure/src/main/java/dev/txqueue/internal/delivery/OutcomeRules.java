@@ -7,6 +7,7 @@ import dev.txqueue.DeadLetterException;
 import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.RetryAfterException;
 import dev.txqueue.RetryLaterException;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.DeliveryOutcome.Defer.Cause;

@@ -1,6 +1,6 @@
 package dev.txqueue.internal.listener;
 
-import dev.txqueue.internal.delivery.AsyncResults;
+import dev.txqueue.internal.handler.AsyncResults;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;

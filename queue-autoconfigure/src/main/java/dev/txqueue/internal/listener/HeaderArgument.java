@@ -1,6 +1,6 @@
 package dev.txqueue.internal.listener;
 
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.kotlin.KotlinFunctions;
 import dev.txqueue.internal.kotlin.ValueClasses;
 import java.util.Map;

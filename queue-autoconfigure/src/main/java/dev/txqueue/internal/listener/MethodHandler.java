@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.DeadLetter;
 import dev.txqueue.Delivery;
-import dev.txqueue.internal.delivery.Handler;
-import dev.txqueue.internal.delivery.HandlerTransaction;
 import dev.txqueue.internal.delivery.MessageView;
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.Handler;
+import dev.txqueue.internal.handler.HandlerTransaction;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.admin.Inspection;

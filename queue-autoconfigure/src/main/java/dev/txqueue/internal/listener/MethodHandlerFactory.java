@@ -2,7 +2,7 @@ package dev.txqueue.internal.listener;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.txqueue.internal.delivery.HandlerTransaction;
+import dev.txqueue.internal.handler.HandlerTransaction;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.store.admin.Inspection;

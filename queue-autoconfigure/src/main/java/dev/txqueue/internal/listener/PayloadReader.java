@@ -2,7 +2,7 @@ package dev.txqueue.internal.listener;
 
 import dev.txqueue.MessageType;
 import dev.txqueue.RetryLaterException;
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.payload.PayloadType;

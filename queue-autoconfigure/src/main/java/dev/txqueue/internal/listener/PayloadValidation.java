@@ -1,6 +1,6 @@
 package dev.txqueue.internal.listener;
 
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.UndecodableException;
 import jakarta.validation.Validation;
 import jakarta.validation.ValidationException;
 import jakarta.validation.Validator;

@@ -1,7 +1,7 @@
 package dev.txqueue.internal.listener;
 
 import dev.txqueue.TxQueueSetupException;
-import dev.txqueue.internal.delivery.HandlerTransaction;
+import dev.txqueue.internal.handler.HandlerTransaction;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import org.aopalliance.intercept.MethodInterceptor;

@@ -2,7 +2,7 @@ package dev.txqueue.internal.listener;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.delivery.Endpoint;
-import dev.txqueue.internal.delivery.Handler;
+import dev.txqueue.internal.handler.Handler;
 import dev.txqueue.internal.message.Tick;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import dev.txqueue.RetryLaterException;
 import dev.txqueue.internal.broker.BrokerHeaders;
 import dev.txqueue.internal.broker.OutgoingRecord;
 import dev.txqueue.internal.broker.UntypedJson;
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Codecs;

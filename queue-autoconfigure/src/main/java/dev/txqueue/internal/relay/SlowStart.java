@@ -3,7 +3,7 @@ package dev.txqueue.internal.relay;
 import dev.txqueue.internal.broker.OutgoingRecord;
 import dev.txqueue.internal.broker.PublishFailures;
 import dev.txqueue.internal.broker.Publisher;
-import dev.txqueue.internal.delivery.UnavailableException;
+import dev.txqueue.internal.handler.UnavailableException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -7,7 +7,7 @@ import dev.txqueue.WorkflowRecord.Kind;
 import dev.txqueue.WorkflowRecord.State;
 import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.delivery.TransactionSlots;
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.StoredMessage;

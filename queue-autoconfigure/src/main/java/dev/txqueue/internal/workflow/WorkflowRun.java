@@ -8,7 +8,7 @@ import dev.txqueue.StepFailedException;
 import dev.txqueue.Workflow;
 import dev.txqueue.WorkflowRecord.Kind;
 import dev.txqueue.WorkflowRecord.State;
-import dev.txqueue.internal.delivery.UndecodableException;
+import dev.txqueue.internal.handler.UndecodableException;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;

@@ -8,6 +8,7 @@ import dev.txqueue.Priority;
 import dev.txqueue.WorkflowRecord;
 import dev.txqueue.internal.web.access.Users;
 import dev.txqueue.internal.web.protocol.Json;
+import dev.txqueue.internal.web.routes.Route;
 import dev.txqueue.internal.web.routes.Routes;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,10 @@ class OpenApiTest {
 
     private record Operation(String method, String path, Set<String> rights, Set<String> fields) {}
 
+    /** A schedule reads these options of a send only to refuse them by name. */
+    private static final Set<String> NOT_FOR_SCHEDULES =
+            Set.of("delay", "at", "dedupKey", "debounceKey", "quiet", "longestWait");
+
     @Test
     void describesEveryRouteWithItsRightsAndFields() {
         List<Operation> described = new ArrayList<>();
@@ -32,8 +37,8 @@ class OpenApiTest {
                         methods.forEachEntry((method, operation) -> described.add(read(method, path, operation))));
 
         assertThat(new Routes(null, null, null, null, Users.NONE, 1).ofApi())
-                .map(route -> new Operation(
-                        route.method(), route.path(), words(route.rights().stream()), Set.copyOf(route.fields())))
+                .map(route ->
+                        new Operation(route.method(), route.path(), words(route.rights().stream()), offered(route)))
                 .containsExactlyInAnyOrderElementsOf(described);
     }
 
@@ -44,6 +49,12 @@ class OpenApiTest {
         assertThat(constants("RecordState")).isEqualTo(words(Stream.of(WorkflowRecord.State.values())));
         assertThat(constants("Priority")).isEqualTo(words(Stream.of(Priority.values())));
         assertThat(constants("Reason")).isEqualTo(words(Stream.of(DeadLetter.Reason.values())));
+    }
+
+    private static Set<String> offered(Route route) {
+        return route.fields().stream()
+                .filter(field -> !(route.path().equals("/schedules") && NOT_FOR_SCHEDULES.contains(field)))
+                .collect(Collectors.toSet());
     }
 
     private static Operation read(String method, String path, JsonNode operation) {

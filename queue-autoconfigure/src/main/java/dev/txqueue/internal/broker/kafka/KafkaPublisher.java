@@ -6,7 +6,7 @@ import dev.txqueue.DeadLetterException;
 import dev.txqueue.internal.broker.OutgoingRecord;
 import dev.txqueue.internal.broker.PublishFailures;
 import dev.txqueue.internal.broker.Publisher;
-import dev.txqueue.internal.delivery.UnavailableException;
+import dev.txqueue.internal.handler.UnavailableException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;

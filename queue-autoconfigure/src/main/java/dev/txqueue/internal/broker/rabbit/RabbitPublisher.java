@@ -5,7 +5,7 @@ import com.rabbitmq.client.Channel;
 import dev.txqueue.DeadLetterException;
 import dev.txqueue.internal.broker.OutgoingRecord;
 import dev.txqueue.internal.broker.Publisher;
-import dev.txqueue.internal.delivery.UnavailableException;
+import dev.txqueue.internal.handler.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.web.access.Authenticator;
@@ -45,7 +45,7 @@ public record WebProperties(
             @DefaultValue Map<String, TokenProperties> tokens) {
 
         /** Checked here and not while binding, where a failure's report would quote the secret. */
-        Authenticator authenticator(Users users) {
+        public Authenticator authenticator(Users users) {
             List<Token> checked = tokens.entrySet().stream()
                     .map(token -> token.getValue().named(token.getKey()))
                     .toList();

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import dev.txqueue.TxQueueSetupException;
 import dev.txqueue.internal.broker.BrokerHeaders;
@@ -38,7 +38,7 @@ public record InboxProperties(
         typeHeader = typeHeader.strip();
     }
 
-    InboxSettings settings(String queue, BrokerClients clients) {
+    public InboxSettings settings(String queue, BrokerClients clients) {
         String prefix = "txqueue.inbox." + queue;
         Setting.destination(prefix, queue);
         Setting.check(

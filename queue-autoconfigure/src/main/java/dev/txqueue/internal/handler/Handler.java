@@ -1,4 +1,4 @@
-package dev.txqueue.internal.delivery;
+package dev.txqueue.internal.handler;
 
 import dev.txqueue.Delivery;
 import dev.txqueue.internal.message.StoredMessage;

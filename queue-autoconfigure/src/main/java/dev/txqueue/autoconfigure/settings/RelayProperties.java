@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -35,11 +35,11 @@ public record RelayProperties(
         rabbitRoutingKey = Setting.text(rabbitRoutingKey);
     }
 
-    boolean goesToRabbit() {
+    public boolean goesToRabbit() {
         return rabbitExchange != null || rabbitRoutingKey != null;
     }
 
-    RelaySettings settings(String queue, BrokerClients clients, long maxPayload) {
+    public RelaySettings settings(String queue, BrokerClients clients, long maxPayload) {
         String prefix = "txqueue.relay." + queue;
         Setting.destination(prefix, queue);
         Setting.destination(prefix + ".topic", topic);

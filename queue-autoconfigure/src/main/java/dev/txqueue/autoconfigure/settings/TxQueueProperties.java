@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.policy.QueuePolicy;
@@ -42,7 +42,7 @@ public record TxQueueProperties(
                 "must be between 1B and 256MB");
     }
 
-    QueuePolicies policies() {
+    public QueuePolicies policies() {
         QueuePolicy base = defaults.over(QueueProperties.BUILT_IN, "txqueue.defaults");
         Map<String, QueuePolicy> named = new HashMap<>();
         queues.forEach((queue, settings) -> named.put(queue, settings.over(base, "txqueue.queues." + queue)));

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import dev.txqueue.internal.broker.Publisher;
 import dev.txqueue.internal.broker.RecordReader;

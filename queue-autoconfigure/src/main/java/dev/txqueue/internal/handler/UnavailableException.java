@@ -1,4 +1,4 @@
-package dev.txqueue.internal.delivery;
+package dev.txqueue.internal.handler;
 
 import org.jspecify.annotations.Nullable;
 

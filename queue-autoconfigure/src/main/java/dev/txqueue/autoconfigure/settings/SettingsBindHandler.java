@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -10,11 +10,11 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
 /** Where Boot would misread TxQueue's settings. */
-final class SettingsBindHandler extends AbstractBindHandler {
+public final class SettingsBindHandler extends AbstractBindHandler {
 
     private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("txqueue");
 
-    SettingsBindHandler(BindHandler parent) {
+    public SettingsBindHandler(BindHandler parent) {
         super(parent);
     }
 

@@ -1,4 +1,4 @@
-package dev.txqueue.internal.delivery;
+package dev.txqueue.internal.handler;
 
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ public final class AsyncResults {
     }
 
     /** Starts the work behind a result, if it needs starting. Null for a result that is a plain value. */
-    static @Nullable CompletionStage<?> stageOf(@Nullable Object result) {
+    public static @Nullable CompletionStage<?> stageOf(@Nullable Object result) {
         if (result == null || result instanceof CompletionStage) {
             return (CompletionStage<?>) result;
         }

@@ -1,4 +1,4 @@
-package dev.txqueue.autoconfigure;
+package dev.txqueue.autoconfigure.settings;
 
 import dev.txqueue.TxQueueSetupException;
 import java.util.ArrayList;
@@ -10,12 +10,12 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Finds the application's broker beans. It names none of their types, which may be missing from the class path. */
-final class BrokerClients {
+public final class BrokerClients {
 
     private final ApplicationContext context;
     private final List<SingletonSupplier<?>> wanted = new ArrayList<>();
 
-    BrokerClients(ApplicationContext context) {
+    public BrokerClients(ApplicationContext context) {
         this.context = context;
     }
 
@@ -55,7 +55,7 @@ final class BrokerClients {
     }
 
     /** Stops start-up unless every bean that was asked for exists. */
-    void checkBeans() {
+    public void checkBeans() {
         wanted.forEach(SingletonSupplier::obtain);
     }
 
