@@ -24,11 +24,11 @@ final class PostgresSending implements Sending {
             return new SendResult(row.getLong(1), row.getBoolean(2));
         };
         NewMessage first = messages.get(0);
-        if (messages.size() == 1 && first.options() == SendOptions.NONE && !first.toTopic()) {
-            return first.content()
-                    .bindTo(session.sql("insert-plain"))
-                    .with("queue", first.destination())
-                    .list(result);
+        if (messages.size() == 1 && first.keyToClaim() == null && !first.toTopic()) {
+            Sql insert = first.options() == SendOptions.NONE
+                    ? first.content().bindTo(session.sql("insert-plain")).with("queue", first.destination())
+                    : first.bindTo(session.sql("insert-one"));
+            return insert.list(result);
         }
         List<SendResult> results = new ArrayList<>(messages.size());
         long firstStoredAt = 0;

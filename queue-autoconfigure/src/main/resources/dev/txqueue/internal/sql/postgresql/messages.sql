@@ -11,6 +11,24 @@ INSERT INTO ${t}message (enqueued_at, due_at, state, priority, tier, at_most_onc
 VALUES (${now}, ${now}, 0, 1, 1, false, :queue, :type, :sourceType, :codec, :headers, :payload)
 RETURNING id, false, enqueued_at
 
+-- name: insert-one
+-- What insert_messages stores for one message with no key to claim. The function's arrays cost more than its insert.
+WITH stored AS (
+    INSERT INTO ${t}message (enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, wants_reply, queue, type,
+                             source_type, codec, ordering_key, group_key, dedup_key, watcher, headers, payload, debounce_by)
+    VALUES (${now}, greatest(:at::bigint, ${now} + :delay::bigint, ${now}),
+            coalesce(:at::bigint, ${now} + :delay::bigint, ${now}) + :ttl::bigint, :state, :priority, :priority,
+            :atMostOnce::boolean IS TRUE, :wantsReply::boolean IS TRUE, :queue, :type, :sourceType, :codec, :orderingKey,
+            :group, :key, :watcher, :headers, :payload, ${now} + :longestWait::bigint)
+    RETURNING id, enqueued_at, state, due_at, queue, ordering_key, group_key,
+              CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
+), nudged AS (
+    INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key, debounce_key)
+    SELECT CASE WHEN group_key IS NULL THEN enqueued_at ELSE due_at END, queue, ordering_key, group_key, debounce_key
+    FROM stored WHERE state = 3
+)
+SELECT id, false, enqueued_at FROM stored
+
 -- name: insert-messages
 SELECT id, duplicate, ${now}
 FROM ${t}insert_messages(
