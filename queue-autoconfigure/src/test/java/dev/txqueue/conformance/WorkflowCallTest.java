@@ -19,12 +19,15 @@ import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -233,5 +236,53 @@ class WorkflowCallTest {
                 LeaseOutcome.nack(call.receipt(), "later", HOUR), LeaseOutcome.nack(workflow.receipt(), "stopped")));
 
         assertThat(cluster.rows("message")).isZero();
+    }
+
+    @Test
+    void manyCallsAreCancelledOverSeveralTransactions(Cluster cluster) {
+        var flow = new Flow(null);
+        Node worker = cluster.start(flow);
+        flow.method = (payload, it) ->
+                it.callAll("all", worker.queue("manual"), Collections.nCopies(2100, "x"), String.class);
+        worker.queue("flow").dedupKey("k").send("x");
+        awaitSuspended(worker, 1);
+        // These stay open once they are cancelled, and must not hide the others.
+        QueueReceiver receiver = worker.bean(QueueReceiver.class);
+        assertThat(receiver.receive("manual", 1000, HOUR)).hasSize(1000);
+
+        worker.transaction(Isolation.READ_COMMITTED).executeWithoutResult(open -> {
+            worker.outbox().cancel("flow", "k");
+            assertThat(JdbcClient.create(worker.bean(DataSource.class))
+                            .sql(cluster.inTables("SELECT count(*) FROM ${t}message"))
+                            .query(Long.class)
+                            .single())
+                    .isGreaterThan(1000);
+        });
+
+        await().until(() -> cluster.rows("message") == 1000);
+        assertThat(cluster.longs("SELECT id FROM ${t}message WHERE NOT cancelled"))
+                .isEmpty();
+    }
+
+    @Test
+    void largeResultsComeBackWholeAmongSmallOnes(Cluster cluster) {
+        var flow = new Flow(null);
+        Node node = cluster.start(flow);
+        List<String> sizes =
+                List.of("1", "2000", "3000000", "2", "3000001", "3000002", "3000003", "3000004", "3000005", "3");
+        flow.callee = size -> "x".repeat(Integer.parseInt(size));
+        flow.method = (payload, it) -> Stream.concat(
+                        sizes.stream()
+                                .map(size -> it.step("s", String.class, () -> flow.callee.apply(size)))
+                                .toList()
+                                .stream(),
+                        it.callAll("all", node.queue("callee"), sizes, String.class).stream()
+                                .map(CallResult::value))
+                .map(result -> String.valueOf(result.length()))
+                .toList();
+        node.outbox().send("flow", "x");
+
+        assertThat(flow.awaitResult())
+                .isEqualTo(Stream.concat(sizes.stream(), sizes.stream()).toList());
     }
 }

@@ -36,10 +36,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.TransactionSystemException;
+import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.util.Assert;
 
 /** Guarantee 16: steps and their records. */
@@ -430,6 +434,32 @@ class WorkflowStepTest {
             assertThat(ran).hasSize(2);
         } finally {
             cluster.update("ALTER TABLE ${t}workflow_record DROP CONSTRAINT refusal");
+        }
+    }
+
+    @Test
+    void aCommitWhoseAnswerIsLostCostsNoAttempt(Cluster cluster) {
+        var flow = new Flow((payload, it) -> it.transactionalStep("s", String.class, () -> note("s")));
+        Node node = cluster.start(cluster.application().beans(flow, LosingAnswers.class));
+        node.outbox().send("flow", "x");
+
+        assertThat(flow.awaitResult()).isEqualTo("s");
+        assertThat(flow.delivery.attempt()).isOne();
+        assertThat(ran).hasSize(1);
+    }
+
+    /** Commits, and then fails as a broken connection would. */
+    @SuppressWarnings("serial")
+    static class LosingAnswers extends JdbcTransactionManager {
+
+        LosingAnswers(DataSource dataSource) {
+            super(dataSource);
+        }
+
+        @Override
+        protected void doCommit(DefaultTransactionStatus status) {
+            super.doCommit(status);
+            throw new TransactionSystemException("The connection broke");
         }
     }
 }

@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.util.Assert;
 
@@ -334,5 +335,59 @@ class WorkflowWaitTest {
         var flow = awaitingGo();
         cluster.start(flow);
         assertThat(flow.awaitResult()).isEqualTo("waits!");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUnreadableSignalIsKeptForCodeThatCanReadIt(boolean redrivenTooSoon, Cluster cluster) {
+        var flow = new Flow((payload, it) -> it.awaitSignal("go", Approval.class));
+        Node node = cluster.start(flow);
+        String amount = "many".repeat(1000);
+        long id = node.transaction().execute(open -> {
+            long sent = node.queue("flow").dedupKey("k").send("x").id();
+            node.outbox().signal("flow", "k", "go", Map.of("amount", amount));
+            return sent;
+        });
+        node.awaitLetter("flow");
+        if (redrivenTooSoon) {
+            node.admin().redrive(id);
+            awaitSuspended(node, 1);
+        }
+
+        flow.method = (payload, it) -> it.awaitSignal("go", Map.class, Duration.ZERO);
+        if (redrivenTooSoon) {
+            node.admin().runNow(id);
+        } else {
+            node.admin().redrive(id);
+        }
+
+        assertThat(flow.awaitResult()).isEqualTo(Optional.of(Map.of("amount", amount)));
+    }
+
+    @Test
+    void aSnapshotSignalsItsOwnSendButNoWorkflowThatHasEndedSince(Cluster cluster) {
+        var flow = awaitingGo();
+        Node node = cluster.start(flow);
+        node.queue("flow").dedupKey("finished").send("waits");
+        long cancelled =
+                node.queue("flow").dedupKey("cancelled").delay(HOUR).send("x").id();
+        awaitSuspended(node, 1);
+
+        node.transaction(Isolation.REPEATABLE_READ).executeWithoutResult(open -> {
+            assertThat(node.outbox().signal("flow", "finished", "takes the snapshot", "x"))
+                    .isTrue();
+            inBackground(() -> node.admin().cancel(cancelled)).join();
+            inBackground(() -> node.outbox().signal("flow", "finished", "go", "!"))
+                    .join();
+            await().until(() -> node.handled("flow", "acked") == 1);
+            node.queue("flow").dedupKey("own").send("waits too");
+
+            assertThat(Stream.of("finished", "cancelled", "own"))
+                    .filteredOn(key -> node.outbox().signal("flow", key, "go", "?"))
+                    .containsExactly("own");
+        });
+
+        awaitNothingLeft(cluster);
+        assertThat(flow.results).containsExactly("waits!", "waits too?");
     }
 }

@@ -2,6 +2,7 @@ package dev.txqueue.internal.store;
 
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.policy.QueuePolicies;
@@ -21,6 +22,9 @@ public interface Sending {
     default List<MessageRow> messagesWithKey(Session session, String queue, String key) {
         return DedupKeys.sql(session, "messages-with-key", queue, key).list(MessageRow::new);
     }
+
+    /** Whether the session has itself sent a message that its snapshot shows and the other connections do not. */
+    boolean isOwnSend(Session session, Sessions others, MessageRow row);
 
     /** Ends a dedup key's window, whichever message has it. */
     default void freeKey(Session session, String queue, String key) {

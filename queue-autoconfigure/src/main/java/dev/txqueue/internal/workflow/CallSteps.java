@@ -27,11 +27,7 @@ import org.springframework.util.Assert;
 /** Sends a workflow's calls in the commit that records them, and reads how they ended. */
 final class CallSteps {
 
-    /** Results may be large, and are decoded as they come. */
-    private static final int FIRST_PAGE = 16;
-
     private static final int MAX_PAGE = 10_000;
-    private static final long PAGE_BYTES = 4 << 20;
 
     private final Sessions sessions;
     private final Appending appending;
@@ -92,24 +88,33 @@ final class CallSteps {
         return read(replay, false, calls.first(), calls.last(), 1).isEmpty();
     }
 
-    /** The results of calls that have all ended, in the order of their sending. */
+    /** The results of calls that have all ended, in the order of their sending. They may be large, and are decoded as they come. */
     <T> List<T> results(Replay replay, CallRange calls, Function<Calls.Call, T> decode) {
         List<T> results = new ArrayList<>(calls.count());
         long from = calls.first();
-        for (int limit = FIRST_PAGE; results.size() < calls.count(); ) {
-            List<Calls.Call> page = read(replay, true, from, calls.last(), limit);
-            if (page.isEmpty()) {
-                throw replay.leaseLost(); // only the workflow's end erases them
+        while (results.size() < calls.count()) {
+            for (int length : calls.count() == 1 ? List.of(1) : pageLengths(replay, from, calls.last())) {
+                List<Calls.Call> page = unlessErased(replay, read(replay, true, from, calls.last(), length));
+                page.forEach(call -> results.add(decode.apply(call)));
+                from = page.get(page.size() - 1).id() + 1;
             }
-            page.forEach(call -> results.add(decode.apply(call)));
-            from = page.get(page.size() - 1).id() + 1;
-            int largest = page.stream()
-                    .mapToInt(call -> call.result() == null ? 1 : call.result().bytes().length + 1)
-                    .max()
-                    .orElseThrow();
-            limit = (int) Math.max(1, Math.min(MAX_PAGE, PAGE_BYTES / largest));
         }
         return Collections.unmodifiableList(results);
+    }
+
+    private List<Integer> pageLengths(Replay replay, long from, long to) {
+        return Pages.lengths(unlessErased(
+                replay,
+                replay.onDatabase(
+                        () -> sessions.call(session -> Calls.sizes(session, replay.workflow(), from, to, MAX_PAGE)))));
+    }
+
+    /** Only the workflow's end erases its calls. */
+    private static <T> List<T> unlessErased(Replay replay, List<T> rows) {
+        if (rows.isEmpty()) {
+            throw replay.leaseLost();
+        }
+        return rows;
     }
 
     private List<Calls.Call> read(Replay replay, boolean ended, long from, long to, int limit) {

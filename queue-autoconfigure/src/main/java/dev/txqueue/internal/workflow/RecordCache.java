@@ -25,7 +25,7 @@ final class RecordCache {
     RecordLog take(long workflow) {
         RecordLog cached = remove(workflow);
         return sessions.call(session ->
-                cached != null && cached.catchUp(session, workflow) ? cached : RecordLog.read(session, workflow));
+                cached != null && cached.catchUp(session, workflow) ? cached : RecordLog.readForRun(session, workflow));
     }
 
     synchronized void putBack(long workflow, RecordLog log) {

@@ -7,11 +7,13 @@ import dev.txqueue.WorkflowRecord.Kind;
 import dev.txqueue.WorkflowRecord.State;
 import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.delivery.OutcomeRules;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.observation.WorkflowMeters;
 import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.workflow.Appending.Append;
 import dev.txqueue.internal.store.workflow.Appending.Appended;
 import dev.txqueue.internal.store.workflow.RecordEntry;
@@ -20,6 +22,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,16 +38,23 @@ final class Replay {
      *
      * @param found its record, if there is one
      * @param forgotten the calls of the failure that a redrive has set aside here
+     * @param unread the signal that could not be read when that failure was recorded, which the wait keeps
      */
-    record Place(RecordEntry.Head head, @Nullable RecordEntry found, CallRange forgotten) {}
+    record Place(
+            RecordEntry.Head head,
+            @Nullable RecordEntry found,
+            CallRange forgotten,
+            @Nullable Encoded unread) {}
 
     private final LeasedMessage leased;
     private final RecordLog log;
+    private final Sessions sessions;
     private final Function<Append, Appended> commit;
     private final WorkflowMeters meters;
     private final @Nullable ReplayCheck check;
     private final Thread thread = Thread.currentThread();
     private final Map<String, Integer> occurrences = new HashMap<>();
+    private Map<Integer, RecordEntry> withResults = Map.of();
     private @Nullable String openStep;
     private boolean hasRecorded;
     private volatile boolean closed;
@@ -54,12 +64,14 @@ final class Replay {
     Replay(
             LeasedMessage leased,
             RecordLog log,
+            Sessions sessions,
             Function<Append, Appended> commit,
             WorkflowMeters meters,
             @Nullable ReplayCheck check) {
         this.meters = meters;
         this.leased = leased;
         this.log = log;
+        this.sessions = sessions;
         this.commit = commit;
         this.check = check;
     }
@@ -87,7 +99,7 @@ final class Replay {
     Place next(String name, Kind kind, ResultType<?> type) {
         checkUsable(name);
         int occurrence = occurrences.merge(name, 1, Integer::sum);
-        RecordEntry last = log.find(name, occurrence);
+        RecordEntry last = withResult(log.find(name, occurrence));
         RecordEntry found = last == null || last.forgotten() ? null : last;
         RecordEntry.Head head = new RecordEntry.Head(
                 name,
@@ -121,7 +133,15 @@ final class Replay {
         if (found == null || found.isWaiting()) {
             throwIfStopped();
         }
-        return new Place(head, found, last == null || found != null ? CallRange.NONE : last.calls());
+        boolean awaitsSignal = last != null
+                && kind == Kind.SIGNAL
+                && last.head().kind() == kind
+                && (last.forgotten() || last.isWaiting());
+        return new Place(
+                head,
+                found,
+                last == null || found != null ? CallRange.NONE : last.calls(),
+                last != null && awaitsSignal ? last.result() : null);
     }
 
     /** Runs a step's work, inside which the workflow must not be used. */
@@ -147,9 +167,10 @@ final class Replay {
                         now(),
                         dueAt,
                         calls,
+                        place.unread(),
                         null,
-                        null,
-                        false),
+                        false,
+                        0),
                 null);
     }
 
@@ -167,7 +188,8 @@ final class Replay {
                         wait == null ? place.forgotten() : wait.calls(),
                         result,
                         error,
-                        false),
+                        false,
+                        0),
                 signal);
     }
 
@@ -175,6 +197,16 @@ final class Replay {
     RecordEntry record(Append append) {
         throwIfTimedOut();
         return written(append, onDatabase(() -> commit.apply(append)));
+    }
+
+    /** Whether a commit that seemed to fail went through. The lock waits for one that is still under way. */
+    boolean isStored(Append append) {
+        int ordinal = append.entry().ordinal();
+        return onDatabase(() -> sessions.transact(session -> {
+            MessageRows.lock(session, workflow());
+            return RecordEntry.read(session, workflow(), ordinal, ordinal, 0).stream()
+                    .anyMatch(entry -> entry.token() == append.entry().token());
+        }));
     }
 
     /** Takes note of an entry that has been committed or fenced off. */
@@ -263,6 +295,17 @@ final class Replay {
             check.end().ifPresent(difference -> die(Reason.RECORD_MISMATCH, new IllegalStateException(difference)));
         }
         return unwound;
+    }
+
+    private @Nullable RecordEntry withResult(@Nullable RecordEntry entry) {
+        if (entry == null || entry.leftOut() == 0) {
+            return entry;
+        }
+        if (!withResults.containsKey(entry.ordinal())) {
+            withResults = onDatabase(() -> sessions.call(session -> log.readResults(session, workflow(), entry)));
+        }
+        // Only the workflow's end erases it.
+        return Optional.ofNullable(withResults.get(entry.ordinal())).orElseThrow(this::leaseLost);
     }
 
     private Append append(RecordEntry entry, @Nullable Long signal) {

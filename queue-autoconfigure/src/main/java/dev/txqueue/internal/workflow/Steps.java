@@ -126,6 +126,7 @@ public final class Steps {
         private boolean entered;
         private @Nullable Throwable failure;
         private @Nullable Append append;
+        private @Nullable Appended written;
         private @Nullable Appended committed;
 
         Transaction(Replay replay, Replay.Place place) {
@@ -152,6 +153,9 @@ public final class Steps {
                             failure);
                 }
                 return replay.written(requireNonNull(append), committed);
+            }
+            if (written != null && replay.isStored(requireNonNull(append))) {
+                return replay.written(append, written); // only the answer to the commit was lost
             }
             if (!entered && failure instanceof CannotCreateTransactionException) {
                 throw replay.unwind(OutcomeRules.NOT_NOW, failure);
@@ -203,6 +207,7 @@ public final class Steps {
             if (result == Appended.FENCED) {
                 throw replay.leaseLost();
             }
+            written = result;
         }
 
         /** Carries any exception, checked too, through the transaction template. */

@@ -167,6 +167,10 @@ final class WorkflowRun implements Workflow {
 
     /** A signal that was sent after the deadline is left for a later wait, however late this run is. */
     private RecordEntry takeSignal(Replay.Place place, ResultType<?> type, long dueAt) {
+        Encoded unread = place.unread();
+        if (unread != null && whyUnreadable(type, unread) == null) {
+            return replay.record(replay.ended(place, State.DONE, unread, null, null));
+        }
         RecordEntry wait = place.found();
         Optional<Signals.Signal> signal = replay.onDatabase(() -> sessions.call(session ->
                 Signals.first(session, replay.workflow(), place.head().name(), wait == null ? Long.MAX_VALUE : dueAt)));

@@ -89,7 +89,7 @@ public final class WorkflowRunner {
         ReplayCheck check = replaysEveryStep.getAsBoolean() ? new ReplayCheck() : null;
         while (true) {
             try {
-                return runOnce(new Replay(leased, records, commits::append, meters, check), method);
+                return runOnce(new Replay(leased, records, sessions, commits::append, meters, check), method);
             } catch (Unwind end) {
                 if (end.outcome != null) {
                     cache.putBack(leased.message().id(), records);

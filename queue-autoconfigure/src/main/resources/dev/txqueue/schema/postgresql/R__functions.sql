@@ -599,11 +599,11 @@ BEGIN
     RETURN cardinality(v_locked);
 END $$;
 
-CREATE OR REPLACE FUNCTION records_from(p_workflow bigint, p_ordinal integer) RETURNS SETOF workflow_record
+CREATE OR REPLACE FUNCTION records_between(p_workflow bigint, p_first integer, p_last integer) RETURNS SETOF workflow_record
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 BEGIN
-    RETURN QUERY SELECT * FROM workflow_record WHERE workflow_id = p_workflow AND ordinal >= p_ordinal ORDER BY ordinal;
+    RETURN QUERY SELECT * FROM workflow_record WHERE workflow_id = p_workflow AND ordinal BETWEEN p_first AND p_last ORDER BY ordinal;
 END $$;
 
 CREATE OR REPLACE FUNCTION first_signal(p_workflow bigint, p_name text, p_until bigint) RETURNS SETOF workflow_signal

@@ -6,13 +6,17 @@ import dev.txqueue.DeadLetter;
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.DedupKeys;
+import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.Sending;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,6 +44,20 @@ public abstract class PortableSending implements Sending {
      * The rows of the others are locked for the caller to assign.
      */
     protected abstract Map<String, Long> claim(Session session, String queue, SortedSet<String> keys);
+
+    /** A dirty read shows what an open transaction has sent, and nothing that has gone. */
+    @Override
+    public boolean isOwnSend(Session session, Sessions others, MessageRow row) {
+        return others.call(other -> other.onConnection("signal", connection -> {
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+            try {
+                MessageRow now = MessageRows.peek(other, List.of(row.id())).get(row.id());
+                return now != null && now.queue().equals(row.queue());
+            } finally {
+                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            }
+        }));
+    }
 
     @Override
     public List<SendResult> insert(Session session, List<NewMessage> messages, QueuePolicies policies) {

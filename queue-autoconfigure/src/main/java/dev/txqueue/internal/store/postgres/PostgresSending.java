@@ -3,7 +3,9 @@ package dev.txqueue.internal.store.postgres;
 import dev.txqueue.SendResult;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.policy.QueuePolicies;
@@ -16,6 +18,11 @@ final class PostgresSending implements Sending {
 
     private static final int CHUNK_MESSAGES = 5000;
     private static final int CHUNK_BYTES = 8 << 20;
+
+    @Override
+    public boolean isOwnSend(Session session, Sessions others, MessageRow row) {
+        return !session.sql("own-send").with("id", row.id()).longs().isEmpty();
+    }
 
     @Override
     public List<SendResult> insert(Session session, List<NewMessage> messages, QueuePolicies policies) {

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Calls implements Transitions.EndListener {
 
     private static final String WATCHER = "workflow:";
+    private static final int CANCELLED_AT_ONCE = 1000;
 
     /** One row of {@code workflow_call}. */
     public record Call(
@@ -90,6 +91,16 @@ public final class Calls implements Transitions.EndListener {
                 .list(Call::read);
     }
 
+    /** How large the results or errors of some ended calls are, by id. */
+    public static List<Integer> sizes(Session session, long workflow, long from, long to, int limit) {
+        return session.sql("call-sizes")
+                .with("workflow", workflow)
+                .with("from", from)
+                .with("to", to)
+                .with("limit", limit)
+                .list(row -> row.getInt(1));
+    }
+
     @Override
     public void ended(Session session, List<Ending> endings) {
         // A dead letter that is discarded has ended as a call already.
@@ -104,7 +115,11 @@ public final class Calls implements Transitions.EndListener {
         for (Ending ending : endings) {
             MessageRow row = ending.message();
             if (mayLeaveCalls(session, ending)) {
-                queues.put(row.id(), row.queue());
+                if (mustLeaveToWorker(session, ending)) {
+                    WorkflowJournal.nudge(session, row.queue(), row.id(), session.now());
+                } else {
+                    queues.put(row.id(), row.queue());
+                }
             }
             if (ending.outcome() != Outcome.DEAD
                     && ending.error() != null
@@ -118,24 +133,33 @@ public final class Calls implements Transitions.EndListener {
             // A message that never ran has no journal to erase, but may have had signals.
             WorkflowJournal.erase(session, signalled);
         }
-        if (hasFixedSnapshot.test(session)) {
-            // The snapshot may not show the calls, and could not lock one that has changed since.
-            queues.forEach((id, queue) -> WorkflowJournal.nudge(session, queue, id, session.now()));
-        } else {
-            cancelOpen(session, queues);
-        }
+        cancelOpen(session, queues);
     }
 
     /**
-     * Cancels the open calls of workflows that are gone.
+     * A fixed snapshot may not show the calls, and could not lock one that has changed since. And a cancelled call's own
+     * calls get another transaction, since a tree of them may have any size and depth.
+     */
+    private boolean mustLeaveToWorker(Session session, Ending ending) {
+        return hasFixedSnapshot.test(session)
+                || (ending.outcome() == Outcome.CANCELLED
+                        && parentOf(ending.message()).isPresent());
+    }
+
+    /**
+     * Cancels some open calls of workflows that are gone, and leaves nudges for the rest.
      *
      * @param queues those of the workflows, by id
      */
     void cancelOpen(Session session, Map<Long, String> queues) {
         Map<Long, Long> parents = new TreeMap<>();
-        session.sql("open-calls")
+        session
+                .sql("calls-to-cancel")
                 .in("ids", queues.keySet())
+                .with("limit", CANCELLED_AT_ONCE)
                 .list(row -> Map.entry(row.getLong(2), row.getLong(1)))
+                .stream()
+                .limit(CANCELLED_AT_ONCE)
                 .forEach(call -> parents.put(call.getKey(), call.getValue()));
         Set<Long> unfinished = new HashSet<>();
         for (List<Long> ids : Sql.chunks(List.copyOf(parents.keySet()))) {
@@ -145,8 +169,10 @@ public final class Calls implements Transitions.EndListener {
             cancellations.cancel(session, locked.values());
             session.flush();
         }
-        unfinished.forEach(id -> WorkflowJournal.nudge(
-                session, requireNonNull(queues.get(id)), id, session.now() + Resumer.RETRY_LOCKED));
+        long delay = unfinished.isEmpty() ? 0 : Resumer.RETRY_LOCKED;
+        (parents.size() == CANCELLED_AT_ONCE ? queues.keySet() : unfinished)
+                .forEach(id ->
+                        WorkflowJournal.nudge(session, requireNonNull(queues.get(id)), id, session.now() + delay));
     }
 
     /** A dead letter may go on, so its calls do. An ack leaves calls only where a deploy has removed the wait for them. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param token the lease under which it was written
  * @param dueAt when a wait ends by itself, or zero
  * @param forgotten whether a redrive has set this failure aside
+ * @param leftOut the size of a result that is stored but not held here, or zero
  */
 public record RecordEntry(
         int ordinal,
@@ -30,7 +31,8 @@ public record RecordEntry(
         CallRange calls,
         @Nullable Encoded result,
         @Nullable String error,
-        boolean forgotten) {
+        boolean forgotten,
+        int leftOut) {
 
     /**
      * What the method asked for, and when.
@@ -50,17 +52,20 @@ public record RecordEntry(
         public static final CallRange NONE = new CallRange(0, 0, 0);
     }
 
-    /** A workflow's entries from this ordinal on. */
-    public static List<RecordEntry> read(Session session, long workflow, int from) {
+    /** A workflow's entries from the one ordinal to the other, without the results that are larger than this. */
+    public static List<RecordEntry> read(Session session, long workflow, int first, int last, int resultBytes) {
         return session.sql("read-records")
                 .with("workflow", workflow)
-                .with("ordinal", from)
+                .with("first", first)
+                .with("last", last)
+                .with("bytes", resultBytes)
                 .list(RecordEntry::read);
     }
 
     /** Reads the statements' {@code record-columns}. */
     public static RecordEntry read(ResultSet row) throws SQLException {
         String codec = row.getString(14);
+        int leftOut = row.getInt(18);
         return new RecordEntry(
                 row.getInt(1),
                 row.getLong(2),
@@ -74,9 +79,28 @@ public record RecordEntry(
                 row.getLong(9),
                 row.getLong(10),
                 new CallRange(row.getLong(11), row.getLong(12), row.getInt(13)),
-                codec == null ? null : new Encoded(codec, row.getBytes(15)),
+                codec == null || leftOut > 0 ? null : new Encoded(codec, row.getBytes(15)),
                 row.getString(16),
-                row.getBoolean(17));
+                row.getBoolean(17),
+                leftOut);
+    }
+
+    /** The same entry, with its result left out if that is larger than this. */
+    public RecordEntry withResultUpTo(int bytes) {
+        return result == null || result.bytes().length <= bytes
+                ? this
+                : new RecordEntry(
+                        ordinal,
+                        token,
+                        head,
+                        state,
+                        recordedAt,
+                        dueAt,
+                        calls,
+                        null,
+                        error,
+                        forgotten,
+                        result.bytes().length);
     }
 
     /** The entry as users see it. */

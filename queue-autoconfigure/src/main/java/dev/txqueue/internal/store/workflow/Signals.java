@@ -4,6 +4,7 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.payload.Encoded;
+import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.WorkflowJournal;
 import java.util.ArrayList;
@@ -31,10 +32,8 @@ public final class Signals {
 
     /** Returns whether the queue has a message with this key. Until it runs, nothing says whether that is a workflow. */
     public boolean send(Session session, String queue, String key, String name, Encoded payload) {
-        List<MessageRow> rows = new ArrayList<>(sending.messagesWithKey(session, queue, key));
-        if (hasFixedSnapshot.test(session)) {
-            rows.addAll(side.call(fresh -> sending.messagesWithKey(fresh, queue, key)));
-        }
+        List<MessageRow> seen = sending.messagesWithKey(session, queue, key);
+        List<MessageRow> rows = hasFixedSnapshot.test(session) ? asTheyAreNow(session, queue, key, seen) : seen;
         // A key that has been freed or has run out can be on several.
         Optional<MessageRow> workflow = rows.stream()
                 .filter(row -> !row.isDebounced() && !row.cancelled())
@@ -50,6 +49,16 @@ public final class Signals {
             WorkflowJournal.nudge(session, queue, row.id(), session.now());
         });
         return workflow.isPresent();
+    }
+
+    /** What only the snapshot shows is either the transaction's own send, or has ended or been moved since. */
+    private List<MessageRow> asTheyAreNow(Session session, String queue, String key, List<MessageRow> snapshot) {
+        List<MessageRow> rows = new ArrayList<>(side.call(fresh -> sending.messagesWithKey(fresh, queue, key)));
+        List<Long> committed = MessageRows.ids(rows);
+        snapshot.stream()
+                .filter(row -> !committed.contains(row.id()) && sending.isOwnSend(session, side, row))
+                .forEach(rows::add);
+        return rows;
     }
 
     /** The oldest signal of this name that was sent by this time. The entry that records it deletes it. */

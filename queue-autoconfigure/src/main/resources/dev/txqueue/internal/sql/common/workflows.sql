@@ -3,12 +3,14 @@
 -- Records
 
 -- name: record-columns
--- In the order in which RecordEntry reads them.
+-- In the order in which RecordEntry reads them. A result of more than :bytes is left out, and only its size is given.
 ordinal, lease_token, name, occurrence, kind, type, began_at, state, recorded_at, due_at, first_call, last_call, calls,
-codec, result, error, forgotten
+codec, CASE WHEN octet_length(result) <= :bytes THEN result END, error, forgotten,
+CASE WHEN octet_length(result) > :bytes THEN octet_length(result) ELSE 0 END
 
 -- name: read-records
-SELECT ${record-columns} FROM ${t}workflow_record WHERE workflow_id = :workflow AND ordinal >= :ordinal ORDER BY ordinal
+SELECT ${record-columns} FROM ${t}workflow_record WHERE workflow_id = :workflow AND ordinal BETWEEN :first AND :last
+ORDER BY ordinal
 
 -- name: insert-record
 INSERT INTO ${t}workflow_record (workflow_id, lease_token, began_at, recorded_at, due_at, first_call, last_call, calls,
@@ -70,8 +72,16 @@ DELETE FROM ${t}workflow_call WHERE workflow_id = :workflow AND ended = FALSE AN
 SELECT message_id, ended, error, codec, result FROM ${t}workflow_call
 WHERE workflow_id = :workflow AND ended = :ended AND message_id BETWEEN :from AND :to ORDER BY message_id LIMIT :limit
 
--- name: open-calls
-SELECT workflow_id, message_id FROM ${t}workflow_call WHERE workflow_id IN (:ids) AND ended = FALSE
+-- name: call-sizes
+SELECT coalesce(octet_length(result), octet_length(error), 0) FROM ${t}workflow_call
+WHERE workflow_id = :workflow AND ended = TRUE AND message_id BETWEEN :from AND :to ORDER BY message_id LIMIT :limit
+
+-- name: calls-to-cancel
+-- A running call stays open after its cancel, and must not fill the page.
+SELECT c.workflow_id, c.message_id FROM ${t}workflow_call c
+WHERE c.workflow_id IN (:ids) AND c.ended = FALSE
+  AND (SELECT m.id FROM ${t}message m WHERE m.id = c.message_id AND NOT m.cancelled AND m.dead_reason IS NULL) IS NOT NULL
+LIMIT :limit
 
 -- Erasure
 
@@ -94,7 +104,7 @@ DELETE FROM ${t}workflow_call WHERE workflow_id IN (:ids) AND ended = TRUE
 -- name: show-records
 -- The record-columns, with only the start of each result.
 SELECT ordinal, lease_token, name, occurrence, kind, type, began_at, state, recorded_at, due_at, first_call, last_call, calls,
-       codec, substring(result FROM 1 FOR :bytes), error, forgotten
+       codec, substring(result FROM 1 FOR :bytes), error, forgotten, 0
 FROM ${t}workflow_record WHERE workflow_id = :workflow ORDER BY ordinal
 
 -- name: show-calls

@@ -9,7 +9,7 @@ SELECT *, set_config('idle_in_transaction_session_timeout', '10s', true) FROM ${
     :endsFailures::boolean[])
 
 -- name: read-records
-SELECT ${record-columns} FROM ${t}records_from(:workflow, :ordinal)
+SELECT ${record-columns} FROM ${t}records_between(:workflow, :first, :last)
 
 -- name: last-entries
 SELECT ${last-entry-columns} FROM unnest(:ids::bigint[]) AS w (id), LATERAL (
@@ -18,6 +18,10 @@ SELECT ${last-entry-columns} FROM unnest(:ids::bigint[]) AS w (id), LATERAL (
 -- name: nudge-workflow
 INSERT INTO ${t}nudge (due_at, queue, workflow_id)
 SELECT DISTINCT * FROM unnest(:due::bigint[], :queue::text[], :workflow::bigint[])
+
+-- name: own-send
+-- A fixed snapshot shows no other transaction's row that is as young as this transaction, or its savepoints.
+SELECT id FROM ${t}message WHERE id = :id AND age(xmin) <= 0
 
 -- name: first-signal
 SELECT id, codec, payload FROM ${t}first_signal(:workflow, :name, :until)
