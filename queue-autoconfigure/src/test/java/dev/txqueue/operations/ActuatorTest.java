@@ -290,6 +290,7 @@ class ActuatorTest {
     @ValueSource(strings = {"prometheus-rules.yml", "grafana-dashboard.json", "monitoring.md"})
     void everyMetricAndLabelValueThatTheManualNamesIsScraped(String file) throws Exception {
         web.queue("measured").send("x");
+        web.queue("measured").schedule("daily", Recurrence.fixedRate(Duration.ofDays(1)), "x");
         // This node runs no workflow, and the meter exists only once it has counted.
         new WorkflowMeters(web.bean(PublishedMeters.class))
                 .recorded("measured", WorkflowRecord.Kind.STEP, WorkflowRecord.State.DONE);
