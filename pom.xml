@@ -42,7 +42,7 @@
     <!-- Whether the tests' applications use virtual threads. Spring Boot ignores it below Java 21. -->
     <test.virtual-threads>true</test.virtual-threads>
     <!-- Tests are short-lived, so they run sooner without the optimizing compiler. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MetaspaceSize=256m</test.jvm>
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MetaspaceSize=256m -XX:ReservedCodeCacheSize=256m</test.jvm>
   </properties>
 
   <dependencyManagement>

@@ -5,8 +5,12 @@ import static dev.txqueue.conformance.fixture.Patience.await;
 import static dev.txqueue.conformance.fixture.Patience.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.txqueue.CancelResult;
 import dev.txqueue.Destination;
+import dev.txqueue.Lease;
+import dev.txqueue.MessageFilter;
 import dev.txqueue.QueueListener;
+import dev.txqueue.QueueReceiver;
 import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
@@ -47,6 +51,23 @@ class DedupTest {
                 .id();
         assertThat(node.find(second).enqueuedAt())
                 .isAfterOrEqualTo(node.find(first).enqueuedAt().plusMillis(200));
+    }
+
+    @Test
+    void erasingAnOlderMessageDoesNotFreeTheKeyOfANewerOne(Node node) {
+        Destination keyed = node.queue("retaken").dedupKey("k");
+        long older = keyed.send("older").id();
+        Lease running = node.bean(QueueReceiver.class)
+                .receive("retaken", 1, Duration.ofHours(1))
+                .get(0);
+        assertThat(node.outbox().cancel("retaken", "k")).isEqualTo(CancelResult.ALREADY_RUNNING);
+        long newer = keyed.send("newer").id();
+        running.nack("failed", Duration.ofHours(1));
+
+        assertThat(node.admin().purgeMatching(MessageFilter.inQueue("retaken").withIds(List.of(older))))
+                .isOne();
+
+        assertThat(keyed.send("again")).isEqualTo(new SendResult(newer, true));
     }
 
     @ParameterizedTest

@@ -291,6 +291,7 @@ class ActuatorTest {
     void everyMetricAndLabelValueThatTheManualNamesIsScraped(String file) throws Exception {
         web.queue("measured").send("x");
         web.queue("measured").schedule("daily", Recurrence.fixedRate(Duration.ofDays(1)), "x");
+        web.admin().runSchedule("measured", "daily");
         // This node runs no workflow, and the meter exists only once it has counted.
         new WorkflowMeters(web.bean(PublishedMeters.class))
                 .recorded("measured", WorkflowRecord.Kind.STEP, WorkflowRecord.State.DONE);
