@@ -14,7 +14,9 @@ import dev.txqueue.sample.ShopController.OrderView;
 import java.time.Duration;
 import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -32,6 +34,8 @@ import org.springframework.web.client.RestClient;
         properties = {"shop.data-directory=target/postgres-${random.uuid}", "shop.report-step=0s"})
 @ExtendWith(OutputCaptureExtension.class)
 @DirtiesContext
+// The demo goes first, because a test sees none of what was logged during another.
+@TestMethodOrder(MethodOrderer.MethodName.class)
 class ShopTest {
 
     @LocalServerPort
