@@ -34,7 +34,7 @@ public final class Benchmarks {
 
     public static void main(String[] args) throws Exception {
         if (List.of(args).contains("--help")) {
-            List<String> names = Workloads.all(Options.parse().sizes()).stream()
+            List<String> names = Workloads.all(Options.parse().sizes(), true).stream()
                     .map(Workload::name)
                     .toList();
             System.out.println(Options.help() + "\nWorkloads: " + String.join(", ", names));
@@ -42,7 +42,7 @@ public final class Benchmarks {
         }
         try {
             Options options = Options.parse(args);
-            List<Workload> workloads = Workloads.all(options.sizes());
+            List<Workload> workloads = Workloads.all(options.sizes(), options.onPostgres());
             options.check(workloads);
             System.exit(new Benchmarks(options).run(workloads) ? 0 : 1);
         } catch (IllegalArgumentException e) {

@@ -112,7 +112,11 @@ record Options(
     }
 
     private boolean runsOnDatabase(Workload workload) {
-        return !workload.postgresOnly() || database.equals("postgresql");
+        return !workload.postgresOnly() || onPostgres();
+    }
+
+    boolean onPostgres() {
+        return database.equals("postgresql");
     }
 
     boolean includes(Entrant entrant) {

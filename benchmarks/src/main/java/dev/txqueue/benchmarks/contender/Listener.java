@@ -20,6 +20,8 @@ public enum Listener {
     MANY_QUEUES,
     /** One empty listener on each of {@link Setup#SUBSCRIBERS} queues, all on one topic. TxQueue only, as are the rest. */
     SUBSCRIBERS,
+    /** Empty, beside those subscribers. */
+    NEIGHBOURS,
     /** Empty, beside the listeners of {@link Queues}. */
     FEATURES,
     /** It takes 10 ms. */
@@ -28,7 +30,19 @@ public enum Listener {
     RETRY_LATER,
     DEAD_LETTER,
     /** No listener: threads receive 100 at a time and ack them. */
-    RECEIVER;
+    RECEIVER,
+    /** The same through the HTTP API. */
+    HTTP_BATCH,
+    /** Threads receive one at a time through the HTTP API, and ack it. */
+    HTTP;
+
+    public boolean receivesByHand() {
+        return this == RECEIVER || servesHttp();
+    }
+
+    public boolean servesHttp() {
+        return this == HTTP || this == HTTP_BATCH;
+    }
 
     public boolean acks() {
         return this != FAIL && this != RETRY_LATER && this != DEAD_LETTER;

@@ -14,6 +14,10 @@ public record Order(long number, String customer, String product, int quantity, 
                 FIRST_NUMBER + index, "customer-" + (1000 + index % 9000), "teapot-blue-xl", 1 + index % 9, NOTE);
     }
 
+    public Order withNote(String other) {
+        return new Order(number, customer, product, quantity, other);
+    }
+
     public int index() {
         return (int) (number - FIRST_NUMBER);
     }

@@ -26,6 +26,15 @@ public final class Queues {
     /** A workflow that takes as many steps as the order's index says, and sleeps after every hundredth. */
     public static final String LOOP = "loop";
 
+    /** A listener that logs as many lines as the order's index says. */
+    public static final String LOG = "log";
+
+    /** The same with reports of progress. */
+    public static final String PROGRESS = "progress";
+
+    /** The same with checkpoints. */
+    public static final String CHECKPOINT = "checkpoint";
+
     public static final Duration LOOP_SLEEP = Duration.ofMillis(5);
 
     private Queues() {}

@@ -34,6 +34,14 @@ public record Route(String queue, Kind kind, int spread) {
         GROUP,
         DEDUP_KEY,
         DEBOUNCE,
+        /** With a time to live that is over at once. */
+        EXPIRED,
+        /** With 5 MB of text that does not compress. */
+        LARGE,
+        /** To each subscriber of the topic of the queue's name, in turn. */
+        DEALT,
+        /** Through the HTTP API, as many to a request as the spread says. */
+        HTTP,
         /** To the topic of the queue's name. In a backlog, each copy counts as a message. */
         PUBLISH,
         /** By the database function. */

@@ -15,6 +15,9 @@ public record Setup(Library library, Listener listener, Map<String, String> prop
     public static final int BATCH_SIZE = 500;
     public static final int IDLE_QUEUES = 100;
 
+    /** The messages in one call of a receiver, or in one HTTP request. */
+    public static final int AT_A_TIME = 100;
+
     /** The property that gives the number of subscribers. */
     public static final String SUBSCRIBERS = "benchmarks.subscribers";
 }

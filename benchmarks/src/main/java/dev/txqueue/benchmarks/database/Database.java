@@ -11,6 +11,9 @@ public interface Database {
 
     JdbcClient jdbc();
 
+    /** The table, and any condition, that gives the messages with no ack. */
+    String unfinished();
+
     /** Brings statistics up to date and does the upkeep that a load leaves, so that none falls into a round. */
     void settle();
 

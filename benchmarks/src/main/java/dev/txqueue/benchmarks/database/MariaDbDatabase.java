@@ -14,7 +14,6 @@ final class MariaDbDatabase implements Database {
     private final List<SingleConnectionDataSource> sessions = new ArrayList<>();
     private final JdbcClient jdbc;
 
-    /** @param unfinished the table that holds the messages with no ack */
     MariaDbDatabase(TestDatabase address, String unfinished) {
         this.address = address;
         this.unfinished = unfinished;
@@ -38,6 +37,11 @@ final class MariaDbDatabase implements Database {
     @Override
     public JdbcClient jdbc() {
         return jdbc;
+    }
+
+    @Override
+    public String unfinished() {
+        return unfinished;
     }
 
     @Override

@@ -16,7 +16,6 @@ final class PostgresDatabase implements Database {
     private final List<SingleConnectionDataSource> sessions = new ArrayList<>();
     private final JdbcClient jdbc;
 
-    /** @param unfinished the table, and any condition, that gives the messages with no ack */
     PostgresDatabase(TestDatabase address, String unfinished, JdbcTemplate admin) {
         this.address = address;
         this.unfinished = unfinished;
@@ -42,6 +41,11 @@ final class PostgresDatabase implements Database {
     @Override
     public JdbcClient jdbc() {
         return jdbc;
+    }
+
+    @Override
+    public String unfinished() {
+        return unfinished;
     }
 
     @Override

@@ -37,9 +37,11 @@ final class LocalNode implements Node {
 
     private @Nullable Shop shop;
     private @Nullable Contender contender;
+    private @Nullable Traffic traffic;
 
     @Override
     public void open(Setup setup) {
+        ManagementFactory.getThreadMXBean().resetPeakThreadCount();
         shop = new Shop(setup);
         contender = switch (setup.library()) {
             case TXQUEUE -> new TxQueueContender(setup, shop);
@@ -95,12 +97,18 @@ final class LocalNode implements Node {
     }
 
     @Override
+    public int peakThreads() {
+        return ManagementFactory.getThreadMXBean().getPeakThreadCount();
+    }
+
+    @Override
     public void awaitFullPool() {
         shop().awaitFullPool();
     }
 
     @Override
     public void startWorkers() {
+
         contender().startWorkers();
     }
 
@@ -154,6 +162,16 @@ final class LocalNode implements Node {
     }
 
     @Override
+    public void startTraffic(int perSecond, Route route) {
+        traffic = new Traffic(perSecond, order -> contender().send(order, route));
+    }
+
+    @Override
+    public Placed stopTraffic() {
+        return Objects.requireNonNull(traffic, "No traffic was started").stop();
+    }
+
+    @Override
     public void traceStarts(int orders) {
         shop().tally().trace(orders);
     }
@@ -184,10 +202,13 @@ final class LocalNode implements Node {
     }
 
     private static void inParallel(int threads, Runnable work) {
-        CompletableFuture.allOf(Stream.generate(
-                                () -> CompletableFuture.runAsync(work, task -> new Thread(task).start()))
-                        .limit(threads)
-                        .toArray(CompletableFuture<?>[]::new))
-                .join();
+        onThreads(threads, work).join();
+    }
+
+    static CompletableFuture<Void> onThreads(int threads, Runnable work) {
+        return CompletableFuture.allOf(Stream.generate(
+                        () -> CompletableFuture.runAsync(work, task -> new Thread(task).start()))
+                .limit(threads)
+                .toArray(CompletableFuture<?>[]::new));
     }
 }

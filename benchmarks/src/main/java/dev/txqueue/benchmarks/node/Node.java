@@ -28,6 +28,9 @@ public interface Node {
     /** The bytes of heap in use after a full collection. */
     long heap();
 
+    /** The most platform threads that the JVM has had since the node was opened. */
+    int peakThreads();
+
     void awaitFullPool();
 
     void startWorkers();
@@ -42,6 +45,11 @@ public interface Node {
 
     /** Runs business transactions at random moments, and returns when each one's commit began. */
     long[] placePaced(int orders, int perSecond, int threads, Route route);
+
+    /** Begins to send at a steady rate, outside any transaction. These orders are never traced. */
+    void startTraffic(int perSecond, Route route);
+
+    Placed stopTraffic();
 
     void traceStarts(int orders);
 

@@ -27,7 +27,8 @@ public record Bulk(Operation operation, Route route, int messages) implements Sc
             node.load(messages, route);
             if (operation == Operation.REDRIVE) {
                 database.jdbc()
-                        .sql("UPDATE txqueue.message SET state = 4, dead_reason = 'REJECTED', died_at = due_at")
+                        .sql("UPDATE " + database.unfinished()
+                                + " SET state = 4, dead_reason = 'REJECTED', died_at = due_at")
                         .update();
             }
             database.settle();
@@ -42,6 +43,7 @@ public record Bulk(Operation operation, Route route, int messages) implements Sc
             case PURGE -> node.purge();
         };
         long micros = Tally.now() - start;
+        int threads = node.peakThreads();
         long left = database.contents().unfinished();
         stage.closeAll();
         database.drop();
@@ -49,6 +51,6 @@ public record Bulk(Operation operation, Route route, int messages) implements Sc
             throw new IllegalStateException(
                     "%s of %d messages changed %d and left %d".formatted(operation, messages, changed, left));
         }
-        return Round.of(Metric.RATE, messages, micros);
+        return Round.of(Metric.RATE, messages, micros).with(Metric.THREADS, threads);
     }
 }

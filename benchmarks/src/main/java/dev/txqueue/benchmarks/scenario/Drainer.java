@@ -60,10 +60,16 @@ final class Drainer {
         return new Round(
                 Duration.ofNanos((after.time() - start) * 1_000),
                 Map.of(
-                        Metric.RATE, acked / seconds,
-                        Metric.LAST_TENTH, Math.max(0, acked - nineTenths) / (seconds - handled.timeOf(nineTenths)),
-                        Metric.LOG_BYTES, (double) (cost.logBytes() - costBefore.logBytes()) / acked,
-                        Metric.STATEMENTS, (double) (cost.statements() - costBefore.statements()) / acked),
+                        Metric.RATE,
+                        acked / seconds,
+                        Metric.THREADS,
+                        (double) stage.first().peakThreads(),
+                        Metric.LAST_TENTH,
+                        Math.max(0, acked - nineTenths) / (seconds - handled.timeOf(nineTenths)),
+                        Metric.LOG_BYTES,
+                        (double) (cost.logBytes() - costBefore.logBytes()) / acked,
+                        Metric.STATEMENTS,
+                        (double) (cost.statements() - costBefore.statements()) / acked),
                 handled.ratesByTenth());
     }
 

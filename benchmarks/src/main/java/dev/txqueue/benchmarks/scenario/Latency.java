@@ -4,6 +4,7 @@ import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.database.Database;
 import dev.txqueue.benchmarks.node.Node;
+import dev.txqueue.benchmarks.node.Node.Placed;
 import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.result.Round;
 import dev.txqueue.benchmarks.result.Statistics;
@@ -25,7 +26,11 @@ public record Latency(
         Route route,
         int perSecond,
         boolean snapshot,
-        @Nullable Duration fixedLength) implements Scenario {
+        @Nullable Duration fixedLength,
+        @Nullable Beside beside) implements Scenario {
+
+    /** Other sends that go on throughout the round. */
+    public record Beside(Route route, int perSecond) {}
 
     private static final int SENDERS = 4;
     /** New connections have planned nothing, so a quarter of an ordinary round goes first and does not count. */
@@ -35,7 +40,11 @@ public record Latency(
     private static final Duration START_UP = Duration.ofMillis(500);
 
     public Latency(Route route, int perSecond) {
-        this(route, perSecond, false, null);
+        this(route, perSecond, false, null, null);
+    }
+
+    public Latency(Route route, int perSecond, Beside beside) {
+        this(route, perSecond, false, null, beside);
     }
 
     @Override
@@ -62,13 +71,18 @@ public record Latency(
             database.holdSnapshot();
         }
 
+        if (beside != null) {
+            sender.startTraffic(beside.perSecond(), beside.route());
+        }
         long[] commits = sender.placePaced(leadIn + messages, perSecond, SENDERS, route);
+        Placed others = beside == null ? new Placed(0, 1) : sender.stopTraffic();
         long backlog = database.contents().unfinished();
-        Waits.finished(worker, database, leadIn + messages);
+        Waits.finished(worker, database, leadIn + messages + others.count());
         long[] starts = worker.starts();
         stage.closeAll();
         database.drop();
-        return summarize(commits, starts, leadIn, backlog, length);
+        return summarize(commits, starts, leadIn, backlog, length)
+                .with(Metric.OTHER_SENDS, others.count() / others.seconds());
     }
 
     private static Round summarize(long[] commits, long[] starts, int leadIn, long backlog, Duration length) {
@@ -100,6 +114,6 @@ public record Latency(
     /** A trickle would leave the code uncompiled, however long it ran. */
     @Override
     public Optional<Scenario> warmUp() {
-        return Optional.of(new Latency(route, WARM_UP_RATE));
+        return Optional.of(new Latency(route, WARM_UP_RATE, false, null, beside));
     }
 }

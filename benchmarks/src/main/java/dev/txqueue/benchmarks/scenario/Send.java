@@ -40,6 +40,8 @@ public record Send(Route route) implements Scenario {
                 Map.of(
                         Metric.TRANSACTIONS,
                         placed.count() / placed.seconds(),
+                        Metric.CALLS,
+                        placed.count() / placed.seconds(),
                         Metric.RATE,
                         messages / placed.seconds(),
                         Metric.LOG_BYTES,

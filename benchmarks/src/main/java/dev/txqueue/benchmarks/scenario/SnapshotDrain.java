@@ -7,13 +7,17 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Drains a fixed number of messages, with or without another connection holding a snapshot open. */
-public record SnapshotDrain(int messages, boolean snapshot, Duration limit) implements Scenario {
+public record SnapshotDrain(Route route, int messages, boolean snapshot, Duration limit) implements Scenario {
+
+    public SnapshotDrain(int messages, boolean snapshot, Duration limit) {
+        this(Route.PLAIN, messages, snapshot, limit);
+    }
 
     @Override
     public Round run(Stage stage, Duration length) throws InterruptedException {
         Database database = stage.createDatabase();
         stage.openAll(database);
-        stage.first().load(Drainer.backlogFor(messages), Route.PLAIN);
+        stage.first().load(Drainer.backlogFor(messages), route);
         database.settle();
         if (snapshot) {
             database.holdSnapshot();
@@ -26,6 +30,6 @@ public record SnapshotDrain(int messages, boolean snapshot, Duration limit) impl
 
     @Override
     public Optional<Scenario> warmUp() {
-        return Optional.of(new Drain());
+        return Optional.of(new Drain(route, 0));
     }
 }

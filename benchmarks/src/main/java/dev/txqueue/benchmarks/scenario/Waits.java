@@ -35,16 +35,16 @@ final class Waits {
                 table + " did not empty");
     }
 
-    /** TxQueue's messages on PostgreSQL that are running or ready to. */
+    /** TxQueue's messages that are running or ready to. */
     static long due(Database database) {
         return database.jdbc()
-                .sql("SELECT count(*) FROM txqueue.message WHERE state = 1 OR state = 0 AND due_at <= ?")
+                .sql("SELECT count(*) FROM " + database.unfinished() + " WHERE state = 1 OR state = 0 AND due_at <= ?")
                 .param(Tally.now())
                 .query(Long.class)
                 .single();
     }
 
-    private static void until(BooleanSupplier condition, String failure) throws InterruptedException {
+    static void until(BooleanSupplier condition, String failure) throws InterruptedException {
         long deadline = System.nanoTime() + LONGEST.toNanos();
         while (!condition.getAsBoolean()) {
             if (System.nanoTime() > deadline) {

@@ -2,6 +2,7 @@ package dev.txqueue.benchmarks.txqueue;
 
 import dev.txqueue.CallResult;
 import dev.txqueue.DeadLetterException;
+import dev.txqueue.Delivery;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueListener;
 import dev.txqueue.Workflow;
@@ -10,6 +11,7 @@ import dev.txqueue.benchmarks.contender.Queues;
 import dev.txqueue.benchmarks.contender.Shop;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /** The listeners of {@link Queues}. */
@@ -25,6 +27,28 @@ record Features(Shop shop, Outbox outbox) {
     @QueueListener(Queues.REPLIES)
     int reply(Order order) {
         return order.quantity();
+    }
+
+    @QueueListener(Queues.LOG)
+    void log(Order order, Delivery delivery) {
+        repeat(order, page -> delivery.log("Exported page " + page));
+    }
+
+    @QueueListener(Queues.PROGRESS)
+    void progress(Order order, Delivery delivery) {
+        repeat(order, page -> delivery.progress(page, order.index()));
+    }
+
+    @QueueListener(Queues.CHECKPOINT)
+    void checkpoint(Order order, Delivery delivery) {
+        repeat(order, delivery::checkpoint);
+    }
+
+    private void repeat(Order order, IntConsumer call) {
+        for (int page = 1; page <= order.index(); page++) {
+            call.accept(page);
+            shop.handle(order);
+        }
     }
 
     @QueueListener(Queues.STEPS)

@@ -24,7 +24,7 @@ final class Listeners {
 
     static void register(Setup setup, Shop shop, GenericApplicationContext beans) {
         switch (setup.listener()) {
-            case NONE, RECEIVER -> {}
+            case NONE, RECEIVER, HTTP, HTTP_BATCH -> {}
             case EMPTY, WATCHED, TRACED, INSERT -> beans.registerBean(Plain.class, () -> new Plain(shop));
             case INSERT_IN_TRANSACTION -> beans.registerBean(ExactlyOnce.class, () -> new ExactlyOnce(shop));
             case INSERT_BATCH -> beans.registerBean(Batch.class, () -> new Batch(shop));
@@ -32,13 +32,11 @@ final class Listeners {
             case MANY_QUEUES ->
                 IntStream.range(0, Setup.IDLE_QUEUES)
                         .forEach(i -> beans.registerBean("idle" + i, OwnQueue.class, () -> new OwnQueue(shop)));
-            case SUBSCRIBERS ->
-                IntStream.range(
-                                0,
-                                Integer.parseInt(
-                                        requireNonNull(setup.properties().get(Setup.SUBSCRIBERS))))
-                        .forEach(i ->
-                                beans.registerBean("subscriber" + i, Subscriber.class, () -> new Subscriber(shop)));
+            case SUBSCRIBERS -> subscribers(setup, shop, beans);
+            case NEIGHBOURS -> {
+                beans.registerBean(Plain.class, () -> new Plain(shop));
+                subscribers(setup, shop, beans);
+            }
             case FEATURES -> {
                 beans.registerBean(Plain.class, () -> new Plain(shop));
                 beans.registerBean(Features.class, () -> new Features(shop, beans.getBean(Outbox.class)));
@@ -46,6 +44,12 @@ final class Listeners {
             case SLOW, FAIL, RETRY_LATER, DEAD_LETTER ->
                 beans.registerBean(Troubled.class, () -> new Troubled(shop, setup.listener()));
         }
+    }
+
+    private static void subscribers(Setup setup, Shop shop, GenericApplicationContext beans) {
+        int count = Integer.parseInt(requireNonNull(setup.properties().get(Setup.SUBSCRIBERS)));
+        IntStream.range(0, count)
+                .forEach(i -> beans.registerBean("subscriber" + i, Subscriber.class, () -> new Subscriber(shop)));
     }
 
     record Plain(Shop shop) {

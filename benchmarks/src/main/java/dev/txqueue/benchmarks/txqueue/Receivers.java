@@ -4,33 +4,40 @@ import dev.txqueue.Lease;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.benchmarks.contender.Order;
 import dev.txqueue.benchmarks.contender.Route;
+import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.contender.Shop;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** Threads that take orders with {@link QueueReceiver} until they are closed. */
+/** Threads that take orders by hand until they are closed. */
 final class Receivers implements AutoCloseable {
 
     private static final int THREADS = 4;
-    private static final int AT_A_TIME = 100;
 
     private final List<CompletableFuture<Void>> threads;
     private volatile boolean closed;
 
-    Receivers(QueueReceiver receiver, Shop shop) {
-        threads = Stream.generate(() ->
-                        CompletableFuture.runAsync(() -> receive(receiver, shop), task -> new Thread(task).start()))
+    /** @param turn receives once, and acks what it got */
+    Receivers(Runnable turn) {
+        threads = Stream.generate(
+                        () -> CompletableFuture.runAsync(() -> repeat(turn), task -> new Thread(task).start()))
                 .limit(THREADS)
                 .toList();
     }
 
-    private void receive(QueueReceiver receiver, Shop shop) {
-        while (!closed) {
-            List<Lease> leases = receiver.receive(Route.ORDERS, AT_A_TIME, Duration.ofMinutes(1));
+    static Receivers of(QueueReceiver receiver, Shop shop) {
+        return new Receivers(() -> {
+            List<Lease> leases = receiver.receive(Route.ORDERS, Setup.AT_A_TIME, Duration.ofMinutes(1));
             leases.forEach(lease -> shop.handle(lease.payload(Order.class)));
             receiver.ackAll(leases);
+        });
+    }
+
+    private void repeat(Runnable turn) {
+        while (!closed) {
+            turn.run();
         }
     }
 

@@ -1,10 +1,13 @@
 package dev.txqueue.benchmarks.txqueue;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.Destination;
 import dev.txqueue.Outbox;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.Recurrence;
+import dev.txqueue.Subscription;
 import dev.txqueue.benchmarks.contender.BootApplication;
 import dev.txqueue.benchmarks.contender.Contender;
 import dev.txqueue.benchmarks.contender.Listener;
@@ -15,12 +18,17 @@ import dev.txqueue.benchmarks.contender.Shop;
 import dev.txqueue.benchmarks.contender.Tally;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.Assert;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** TxQueue as an application uses it: the starter, annotated listeners and default settings. */
@@ -28,11 +36,18 @@ public final class TxQueueContender implements Contender {
 
     private static final String MODULITH = "org.springframework.modulith";
 
+    private static final Supplier<String> LARGE_NOTE = SingletonSupplier.of(() -> {
+        byte[] noise = new byte[5_000_000 / 4 * 3];
+        new Random(1).nextBytes(noise);
+        return Base64.getEncoder().encodeToString(noise);
+    })::obtain;
+
     private final Shop shop;
     private final ConfigurableApplicationContext context;
     private final Outbox outbox;
     private final Listener listener;
     private final boolean watched;
+    private final List<Subscription> subscriptions;
 
     /** A group may have spent its permits in an earlier round on the same database, so each round has its own. */
     private final String groupPrefix = "group-" + Tally.now() + "-";
@@ -51,11 +66,15 @@ public final class TxQueueContender implements Contender {
         if (watched) {
             properties.putAll(Operator.SETTINGS);
         }
+        if (listener.servesHttp()) {
+            properties.putAll(ApiClient.SETTINGS);
+        }
         List<String> foreign =
                 setup.listener() == Listener.TRACED ? List.of(MODULITH) : List.of(MODULITH, BootApplication.TRACING);
         context = BootApplication.start(shop, foreign, properties, beans -> Listeners.register(setup, shop, beans));
         outbox = context.getBean(Outbox.class);
-        if (listener != Listener.NONE && listener != Listener.RECEIVER) {
+        subscriptions = context.getBean(QueueAdmin.class).subscriptions();
+        if (listener != Listener.NONE && !listener.receivesByHand()) {
             context.stop();
         }
     }
@@ -89,6 +108,10 @@ public final class TxQueueContender implements Contender {
         switch (route.kind()) {
             case PLAIN -> outbox.send(route.queue(), order);
             case PUBLISH -> outbox.publish(route.queue(), order);
+            case LARGE -> outbox.send(route.queue(), order.withNote(LARGE_NOTE.get()));
+            case DEALT ->
+                outbox.send(subscriptions.get(order.index() % route.spread()).queue(), order);
+            case HTTP -> new ApiClient(port()).send(route.queue(), order, route.spread());
             case SQL ->
                 shop.jdbc()
                         .queryForList(
@@ -112,6 +135,7 @@ public final class TxQueueContender implements Contender {
         return switch (route.kind()) {
             case ORDERING_KEY -> to.orderingKey(key);
             case GROUP -> to.group(groupPrefix + key);
+            case EXPIRED -> to.ttl(Duration.ofMillis(1));
             case DEDUP_KEY -> to.dedupKey(key);
             case DEBOUNCE -> to.debounce(key, Duration.ofHours(1));
             default -> throw lacks(route.toString());
@@ -142,11 +166,19 @@ public final class TxQueueContender implements Contender {
     public void startWorkers() {
         context.start();
         if (listener == Listener.RECEIVER) {
-            receivers = new Receivers(context.getBean(QueueReceiver.class), shop);
+            receivers = Receivers.of(context.getBean(QueueReceiver.class), shop);
+        } else if (listener.servesHttp()) {
+            ApiClient api = new ApiClient(port());
+            receivers = new Receivers(() -> api.receiveAndAck(listener == Listener.HTTP ? 1 : Setup.AT_A_TIME, shop));
         }
         if (watched) {
-            operator = new Operator(context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
+            operator = new Operator(port());
         }
+    }
+
+    private int port() {
+        return requireNonNull(((WebServerApplicationContext) context).getWebServer())
+                .getPort();
     }
 
     @Override

@@ -150,6 +150,28 @@ record DrainWorkloads(Sizes sizes) {
                                 "The same in the last tenth")));
     }
 
+    Workload keyedSnapshot() {
+        Route keys = Route.PLAIN.by(Route.Kind.ORDERING_KEY, 10);
+        int messages = sizes.crowd() / 10;
+        Duration limit = sizes.round().multipliedBy(10);
+        return new Workload(
+                "snapshot-keys",
+                "Drain of up to " + Metric.format(messages) + " over 10 ordering keys with a snapshot held open",
+                sizes.rounds(),
+                List.of(RATE, LAST_TENTH),
+                List.of(
+                        Entrant.of(TXQUEUE, EMPTY, new SnapshotDrain(keys, messages, false, limit)),
+                        Entrant.of(TXQUEUE, EMPTY, new SnapshotDrain(keys, messages, true, limit))
+                                .as("held", "snapshot held")),
+                List.of(
+                        Target.shareOfPlain(0.8, "held", RATE, "80% of the rate without it"),
+                        atLeast(
+                                0.8,
+                                median("txqueue-held", LAST_TENTH),
+                                median("txqueue", RATE),
+                                "The same in the last tenth")));
+    }
+
     Workload backlog() {
         int deep = sizes.backlog();
         int shallow = deep / 100;

@@ -14,6 +14,7 @@ import static dev.txqueue.benchmarks.workload.Target.atMost;
 import static dev.txqueue.benchmarks.workload.Target.median;
 import static dev.txqueue.benchmarks.workload.Target.shareOfPlain;
 
+import dev.txqueue.benchmarks.contender.Listener;
 import dev.txqueue.benchmarks.contender.Queues;
 import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.result.Metric;
@@ -22,14 +23,18 @@ import dev.txqueue.benchmarks.scenario.Drain;
 import dev.txqueue.benchmarks.scenario.DueSchedules;
 import dev.txqueue.benchmarks.scenario.Entrant;
 import dev.txqueue.benchmarks.scenario.Flood;
+import dev.txqueue.benchmarks.scenario.LongJobs;
 import dev.txqueue.benchmarks.scenario.Loop;
+import dev.txqueue.benchmarks.scenario.Send;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Schedules and workflows at work. */
 record JobWorkloads(Sizes sizes) {
 
     private static final int STARTERS = 16;
+    private static final int LONG_JOBS = 32;
 
     Workload schedules() {
         DueSchedules due = new DueSchedules(sizes.crowd() / 100);
@@ -73,6 +78,29 @@ record JobWorkloads(Sizes sizes) {
                                 .noting("plain drain"),
                         Entrant.of(TXQUEUE, FEATURES, new CallAll(calls)).as("calls", "callAll")),
                 List.of(shareOfPlain(0.5, "calls", RATE, "Half the plain drain, in the same heap")));
+    }
+
+    Workload journal() {
+        List<String> calls = List.of(Queues.LOG, Queues.PROGRESS, Queues.CHECKPOINT);
+        Entrant sends =
+                Entrant.of(TXQUEUE, Listener.NONE, new Send(Route.PLAIN)).noting("plain sends, a commit each");
+        return new Workload(
+                "journal",
+                "Log lines, progress and checkpoints from " + LONG_JOBS + " handlers",
+                sizes.rounds(),
+                List.of(Metric.CALLS),
+                Stream.concat(Stream.of(sends), calls.stream().map(this::calling))
+                        .toList(),
+                calls.stream()
+                        .map(call -> shareOfPlain(
+                                5, call, Metric.CALLS, "With " + call + ", 5 times a commit for each call"))
+                        .toList());
+    }
+
+    private Entrant calling(String queue) {
+        return Entrant.of(TXQUEUE, FEATURES, new LongJobs(queue, LONG_JOBS, sizes.crowd() / 2_000))
+                .with(Map.of("txqueue.queues." + queue + ".concurrency", Integer.toString(LONG_JOBS)))
+                .as(queue, queue);
     }
 
     Workload loop() {

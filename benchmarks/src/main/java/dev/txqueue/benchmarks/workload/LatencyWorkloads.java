@@ -29,7 +29,7 @@ import java.util.List;
 /** How soon a handler starts, and what waiting for work costs. */
 record LatencyWorkloads(Sizes sizes) {
 
-    private static final int TRICKLE = 200;
+    static final int TRICKLE = 200;
 
     Workload remoteLatency() {
         return new Workload(
@@ -93,6 +93,7 @@ record LatencyWorkloads(Sizes sizes) {
 
     Workload idle() {
         Idle idle = new Idle(sizes.idle());
+        int many = sizes.crowd() / 1_000;
         return new Workload(
                 "idle",
                 "Idle, " + Setup.IDLE_QUEUES + " queues",
@@ -100,9 +101,17 @@ record LatencyWorkloads(Sizes sizes) {
                 List.of(IDLE_STATEMENTS),
                 List.of(
                         Entrant.of(TXQUEUE, MANY_QUEUES, idle),
+                        Entrant.subscribed(many, route -> idle).as("queues", Metric.format(many) + " queues"),
                         Entrant.of(DB_SCHEDULER, MANY_QUEUES, idle).noting("100 ms poll")),
-                List.of(Target.value(
-                        "At most 3 statements/s per node", median("txqueue", IDLE_STATEMENTS), rate -> rate <= 3)));
+                List.of(
+                        Target.value(
+                                "At most 3 statements/s per node",
+                                median("txqueue", IDLE_STATEMENTS),
+                                rate -> rate <= 3),
+                        Target.value(
+                                "With many queues, at most 10",
+                                median("txqueue-queues", IDLE_STATEMENTS),
+                                rate -> rate <= 10)));
     }
 
     Workload live() {
@@ -114,9 +123,9 @@ record LatencyWorkloads(Sizes sizes) {
                 1,
                 List.of(P99, P50, SEND_RATE, BACKLOG),
                 List.of(
-                        Entrant.of(TXQUEUE, EMPTY, new Latency(Route.PLAIN, rate, false, sizes.liveBaseline()))
+                        Entrant.of(TXQUEUE, EMPTY, new Latency(Route.PLAIN, rate, false, sizes.liveBaseline(), null))
                                 .noting(sizes.liveBaseline().toSeconds() + " s"),
-                        Entrant.of(TXQUEUE, EMPTY, new Latency(Route.PLAIN, rate, true, sizes.live()))
+                        Entrant.of(TXQUEUE, EMPTY, new Latency(Route.PLAIN, rate, true, sizes.live(), null))
                                 .as("held", sizes.live().toSeconds() + " s, snapshot held")),
                 List.of(
                         atMost(

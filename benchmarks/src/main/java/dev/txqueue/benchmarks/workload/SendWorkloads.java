@@ -24,6 +24,7 @@ import dev.txqueue.benchmarks.scenario.Bulk;
 import dev.txqueue.benchmarks.scenario.Entrant;
 import dev.txqueue.benchmarks.scenario.Flood;
 import dev.txqueue.benchmarks.scenario.Send;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -107,27 +108,21 @@ record SendWorkloads(Sizes sizes) {
                         shareOfPlain(1 / 3.0, "to-100", RATE, "To 100, the same")));
     }
 
-    Workload sendPaths() {
+    Workload sendPaths(boolean postgres) {
+        Flood requests = new Flood(Route.to(Queues.REPLIES).by(Route.Kind.REQUEST), Send.THREADS, TRANSACTIONS);
+        List<Entrant> entrants = new ArrayList<>(List.of(
+                sending(TXQUEUE),
+                sending(Route.Kind.DEDUP_KEY, Route.EACH).as("dedup", "a dedup key each"),
+                Entrant.of(TXQUEUE, FEATURES, requests).as("request", "request and reply")));
+        List<Target> targets = new ArrayList<>(List.of(
+                shareOfPlain(0.6, "dedup", TRANSACTIONS, "With a dedup key, 60% of plain sends"),
+                shareOfPlain(1, "request", TRANSACTIONS, "Replies at the plain send's rate")));
+        if (postgres) {
+            entrants.add(sending(Route.Kind.SQL, 1).as("sql", "the SQL function"));
+            targets.add(shareOfPlain(1, "sql", TRANSACTIONS, "From SQL, Java's rate"));
+        }
         return new Workload(
-                        "send-paths",
-                        "Other ways to send",
-                        sizes.rounds(),
-                        List.of(TRANSACTIONS),
-                        List.of(
-                                sending(TXQUEUE),
-                                sending(Route.Kind.SQL, 1).as("sql", "the SQL function"),
-                                Entrant.of(
-                                                TXQUEUE,
-                                                FEATURES,
-                                                new Flood(
-                                                        Route.to(Queues.REPLIES).by(Route.Kind.REQUEST),
-                                                        Send.THREADS,
-                                                        TRANSACTIONS))
-                                        .as("request", "request and reply")),
-                        List.of(
-                                shareOfPlain(1, "sql", TRANSACTIONS, "From SQL, Java's rate"),
-                                shareOfPlain(1, "request", TRANSACTIONS, "Replies at the plain send's rate")))
-                .onPostgresOnly();
+                "send-paths", "Other ways to send", sizes.rounds(), List.of(TRANSACTIONS), entrants, targets);
     }
 
     private Entrant bulk(Route route) {

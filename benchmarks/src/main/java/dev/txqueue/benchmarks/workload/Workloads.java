@@ -10,12 +10,13 @@ public final class Workloads {
 
     private Workloads() {}
 
-    public static List<Workload> all(Sizes sizes) {
+    public static List<Workload> all(Sizes sizes, boolean postgres) {
         DrainWorkloads drains = new DrainWorkloads(sizes);
         SendWorkloads sends = new SendWorkloads(sizes);
         LatencyWorkloads latencies = new LatencyWorkloads(sizes);
         CrowdWorkloads crowds = new CrowdWorkloads(sizes);
         JobWorkloads jobs = new JobWorkloads(sizes);
+        NeighbourWorkloads neighbours = new NeighbourWorkloads(sizes);
         return List.of(
                 drains.drain(),
                 drains.insert(),
@@ -38,10 +39,16 @@ public final class Workloads {
                 crowds.groups(),
                 crowds.bystander(),
                 crowds.idle(),
-                new DrainPathsWorkload(sizes).workload(),
+                new DrainPathsWorkload(sizes).workload(postgres),
                 sends.fanOut(),
-                sends.sendPaths(),
+                sends.sendPaths(postgres),
                 latencies.reply(),
+                neighbours.busyQueues(),
+                neighbours.largeMessages(),
+                neighbours.expired(),
+                jobs.journal(),
+                HttpWorkload.of(sizes),
+                drains.keyedSnapshot(),
                 drains.snapshot(),
                 drains.backlog(),
                 latencies.live());
