@@ -57,9 +57,15 @@ public interface QueueAdmin {
 
     /**
      * Moves the waiting messages and dead letters that match to another queue, and returns their number. Ids, due times
-     * and order within a key stay. So what waits for a running message of its ordering or debounce key is not moved.
+     * and order within a key stay. So a message is not moved while one of its key is running, or an earlier one stays.
      */
     long move(MessageFilter filter, String queue);
+
+    /**
+     * One part of a long move, with a filter that names some of its {@linkplain MessageFilter#withIds ids}. So that no key
+     * is split, the rest of their keys go along, if they match in all else and have an id up to {@code keysUpTo}.
+     */
+    long move(MessageFilter filter, String queue, long keysUpTo);
 
     /** Puts a dead letter back, with its attempts reset. Returns false if there is no such dead letter. */
     boolean redrive(long id);

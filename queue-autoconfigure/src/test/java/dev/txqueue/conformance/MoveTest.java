@@ -13,6 +13,7 @@ import dev.txqueue.Lease;
 import dev.txqueue.MessageDetails;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.MessageState;
+import dev.txqueue.Priority;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueListener;
 import dev.txqueue.QueueReceiver;
@@ -254,6 +255,65 @@ class MoveTest {
         node.awaitDrained("q");
         assertThat(node.find(early).result()).isEqualTo("\"before\"");
         assertThat(node.find(late).result()).isEqualTo("\"after\"");
+    }
+
+    @Test
+    void nothingMovesAheadOfAnEarlierMessageOfItsKeyThatStays(Cluster cluster) {
+        Node node = cluster.start();
+        List<Long> ids = node.queue("old").orderingKey("k").sendAll(List.of("1", "2", "3")).stream()
+                .map(SendResult::id)
+                .toList();
+
+        assertThat(node.admin().move(OLD.withIds(ids.subList(1, 3)), "q")).isZero();
+        assertThat(node.admin().move(OLD.withIds(List.of(ids.get(0), ids.get(2))), "q"))
+                .isOne();
+        assertThat(ids).map(id -> node.find(id).queue()).containsExactly("q", "old", "old");
+    }
+
+    @Test
+    void aMoveInPartsTakesEachKeyWholeButNothingSentSinceItBegan(Cluster cluster) {
+        Node node = cluster.start();
+        List<Long> ids = node.queue("old").orderingKey("k").sendAll(List.of("1", "2", "3", "late")).stream()
+                .map(SendResult::id)
+                .toList();
+
+        assertThat(node.admin().move(OLD.withIds(ids.subList(0, 1)), "q", ids.get(2)))
+                .isEqualTo(3);
+        assertThat(ids).map(id -> node.find(id).queue()).containsExactly("q", "q", "q", "old");
+    }
+
+    @Test
+    void aWorkflowThatHasBegunKeepsItsKeyOrElseStays(Cluster cluster) {
+        Node node = cluster.start(new Approvals());
+        long older = node.queue("q").orderingKey("free").send("not begun").id();
+        node.admin().pause("q");
+        assertThat(receive(node, "q")).isEmpty();
+        node.admin().resume("q");
+        node.queue("q").orderingKey("taken").priority(Priority.HIGH).send("running");
+        Lease running = node.bean(QueueReceiver.class).receive("q", 1, HOUR).get(0);
+        assertThat(running.payload()).contains("running");
+        long keeps = node.queue("old")
+                .orderingKey("free")
+                .dedupKey("keeps")
+                .send("a")
+                .id();
+        long stays = node.queue("old").orderingKey("taken").send("b").id();
+        await().until(() -> node.admin().workflow(keeps).isPresent()
+                && node.admin().workflow(stays).isPresent()
+                && node.stats("old").scheduled() == 2);
+
+        assertThat(node.admin().move(OLD, "q")).isOne();
+
+        assertThat(node.find(stays).queue()).isEqualTo("old");
+        assertThat(receive(node, "q")).isEmpty();
+        node.outbox().signal("q", "keeps", "go", "now");
+        for (long id : List.of(keeps, older)) {
+            List<Lease> leases = await().until(() -> receive(node, "q"), it -> !it.isEmpty());
+            assertThat(leases).extracting(Lease::id).containsExactly(id);
+            leases.get(0).ack();
+        }
+        running.ack();
+        assertThat(node.admin().move(OLD, "q")).isOne();
     }
 
     static class Both {

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
+import dev.txqueue.MessageFilter;
 import dev.txqueue.QueueListener;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -85,6 +89,29 @@ class DashboardReplayTest extends DashboardFixture {
         assertThat(List.of(ids.get(0), ids.get(1), ids.get(2), waiting, late))
                 .map(id -> admin.find(id).orElseThrow().queue())
                 .containsExactly("first-stop", "second-stop", "third-stop", "third-stop", "misrouted");
+    }
+
+    @Test
+    void aMoveThatIsStoppedAfterItsFirstBatchHasSplitNoKey() {
+        outbox.queue("long-key").orderingKey("k").send("first");
+        outbox.queue("long-key").sendAll(Collections.nCopies(1100, "plain"));
+        outbox.queue("long-key").orderingKey("k").send("last");
+        Page page = open("messages?queue=long-key");
+        List<Route> held = new ArrayList<>();
+        page.route("**/data/messages/move", held::add);
+
+        browser.button("Move matching").click();
+        assertThat(page.locator("dialog")).containsText("1,102 messages");
+        moveTo(page, "long-key-renamed");
+        page.waitForCondition(() -> !held.isEmpty());
+        browser.button("Stop").click();
+        held.get(0).resume();
+
+        assertThat(toast(page)).containsText("Stopped");
+        assertThat(admin.browse(MessageFilter.inQueue("long-key-renamed").withKey("k"), null, 10)
+                        .messages())
+                .hasSize(2);
+        assertThat(admin.stats("long-key").ready()).isEqualTo(101);
     }
 
     private static void moveTo(Page page, String queue) {

@@ -105,7 +105,7 @@ public final class BulkActions {
     }
 
     /** The scan is by id, so that no change of state hides a message. */
-    long move(MessageFilter filter, String target) {
+    long move(MessageFilter filter, String target, long keysUpTo) {
         Limits.destination("The name of the queue to move to", target);
         Assert.isTrue(!target.equals(filter.queue()), "The messages are in that queue already");
         MessageState[] states = filter.states().stream()
@@ -114,7 +114,7 @@ public final class BulkActions {
         if (states.length == 0) {
             return 0;
         }
-        Moves.Move move = moves.begin(filter.withState(states), target);
+        Moves.Move move = moves.begin(filter.withState(states), target, keysUpTo);
         Set<String> sources = new TreeSet<>();
         long moved = inBatches(
                 MessageScan.forDeletion(filter.withState(states)),
@@ -136,8 +136,7 @@ public final class BulkActions {
         long moved = 0;
         List<Long> left = ids;
         while (!left.isEmpty()) {
-            List<Long> some = left;
-            BatchResult result = sessions.transact(session -> move.apply(session, source, some));
+            BatchResult result = move.apply(sessions, source, left);
             moved += result.changed();
             left = result.left();
             left.stream()

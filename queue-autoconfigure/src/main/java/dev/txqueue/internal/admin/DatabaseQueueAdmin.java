@@ -110,7 +110,12 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
 
     @Override
     public long move(MessageFilter filter, String queue) {
-        return overview.changingDepths(() -> bulk.move(filter, queue));
+        return move(filter, queue, 0);
+    }
+
+    @Override
+    public long move(MessageFilter filter, String queue, long keysUpTo) {
+        return overview.changingDepths(() -> bulk.move(filter, queue, keysUpTo));
     }
 
     @Override

@@ -282,7 +282,7 @@ paths:
       operationId: move
       tags: [Messages]
       summary: Move the waiting messages and dead letters that match to another queue
-      description: Give a queue, a header or ids. What waits for a running message of its key stays.
+      description: Give a queue, a header or ids. A message stays while one of its key runs, or an earlier one stays.
       x-rights: [act]
       requestBody:
         required: true
@@ -308,6 +308,9 @@ paths:
                 ids: {$ref: '#/components/schemas/Ids'}
                 state: {$ref: '#/components/schemas/States', description: 'The default is ready,scheduled,blocked,dead'}
                 to: {type: string}
+                keysUpTo:
+                  $ref: '#/components/schemas/Id'
+                  description: For a move in parts. The rest of the named messages' keys go along, if they match and have an id up to this
       responses:
         '200':
           description: OK

@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -135,12 +136,9 @@ public final class MessageScan {
         return new MessageScan(filter, Stream.of(filter.ids() == null ? index : Index.OLD_HISTORY_IDS));
     }
 
-    /** Those of a few ids that match. */
-    static List<Long> matching(Session session, MessageFilter filter, List<Long> ids) {
-        Set<Long> named = filter.ids();
-        List<Long> candidates =
-                ids.stream().filter(id -> named == null || named.contains(id)).toList();
-        List<Long> matching = new ArrayList<>();
+    /** Those of a few ids that match, whichever ids the filter names. */
+    static Set<Long> matching(Session session, MessageFilter filter, List<Long> candidates) {
+        Set<Long> matching = new HashSet<>();
         ScanPlace place = candidates.isEmpty() ? null : ScanPlace.START;
         while (place != null) {
             Window window = quickest(filter.withIds(candidates)).read(session, place, candidates.size() + 1);

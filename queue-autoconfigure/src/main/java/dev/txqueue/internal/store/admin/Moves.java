@@ -1,9 +1,8 @@
 package dev.txqueue.internal.store.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.txqueue.MessageFilter;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Lane;
 import dev.txqueue.internal.message.MessageRow;
@@ -13,19 +12,20 @@ import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Transitions;
 import dev.txqueue.internal.store.lease.Unblocker;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
  * Moves messages to another queue. Those of one ordering or debounce key go in one commit, or both queues could run some
- * of them, and none goes while one of them is running, which may yet be retried.
+ * of them. None goes while one of them is running, which may yet be retried, or ahead of an earlier one that stays.
  */
 public final class Moves {
 
@@ -39,8 +39,9 @@ public final class Moves {
         this.unblocker = unblocker;
     }
 
-    public Move begin(MessageFilter filter, String target) {
-        return new Move(filter, target);
+    /** @param keysUpTo up to this id, a message goes with its key although the filter's ids leave it out */
+    public Move begin(MessageFilter filter, String target, long keysUpTo) {
+        return new Move(filter, target, keysUpTo);
     }
 
     /** One call of an operator's, over any number of transactions. */
@@ -48,9 +49,13 @@ public final class Moves {
 
         private final MessageFilter filter;
         private final String target;
-        private final Set<Lane> running = new HashSet<>();
+        private final long keysUpTo;
 
-        private Move(MessageFilter filter, String target) {
+        /** The keys of which nothing more goes. */
+        private final Set<Lane> closed = new HashSet<>();
+
+        private Move(MessageFilter filter, String target, long keysUpTo) {
+            this.keysUpTo = keysUpTo;
             this.filter = filter;
             this.target = target;
         }
@@ -59,28 +64,31 @@ public final class Moves {
          * Moves what matches among these messages of one queue and the others of their keys. It waits for no message's
          * lock: if some are locked, what is left starts with one of them, and is what to call again with.
          */
-        public BatchResult apply(Session session, String source, List<Long> ids) {
+        public BatchResult apply(Sessions sessions, String source, List<Long> ids) {
+            while (true) {
+                try {
+                    return sessions.transact(session -> tryOnce(session, source, ids));
+                } catch (Arrivals.KeysTaken taken) {
+                    taken.keys().forEach(key -> closed.add(new Lane(source, key, null, null)));
+                }
+            }
+        }
+
+        private BatchResult tryOnce(Session session, String source, List<Long> ids) {
             List<List<Long>> parts = Sql.chunks(withTheirKeys(session, source, ids));
             Map<Long, Optional<Lane>> busy = new LinkedHashMap<>();
             parts.forEach(part -> lock(session, part, busy));
-            Set<Lane> staying = new HashSet<>(running);
+            Set<Lane> staying = new HashSet<>(closed);
             busy.values().forEach(key -> key.ifPresent(staying::add));
-            Map<String, Long> firstOfKeys = new HashMap<>();
+            Arrivals arrivals = new Arrivals(transitions, unblocker, target);
             int moved = 0;
             for (List<Long> part : parts) {
-                List<MessageRow> rows =
-                        MessageRows.tryLock(session, MessageScan.matching(session, filter, part)).values().stream()
-                                .filter(row -> row.queue().equals(source) && row.state() != State.RUNNING)
-                                .filter(row ->
-                                        keyOf(row).filter(staying::contains).isEmpty())
-                                .toList();
+                List<MessageRow> rows = leaving(session, source, part, staying);
                 write(session, source, rows);
-                rows.forEach(row -> keyOf(row)
-                        .map(Lane::orderingKey)
-                        .ifPresent(key -> firstOfKeys.merge(key, row.id(), Math::min)));
+                arrivals.add(session, rows);
                 moved += rows.size();
             }
-            putYoungerHeadsBehind(session, firstOfKeys);
+            arrivals.takeTheirPlaces(session);
             // The locked message may be about to go, and would then not lead back to the others of its key.
             return new BatchResult(
                     moved,
@@ -89,6 +97,31 @@ public final class Moves {
                             : Stream.concat(busy.keySet().stream().limit(1), ids.stream())
                                     .distinct()
                                     .toList());
+        }
+
+        /** Oldest first, so that one which stays keeps the rest of its key with it. */
+        private List<MessageRow> leaving(Session session, String source, List<Long> ids, Set<Lane> staying) {
+            Set<Long> named = filter.ids();
+            Set<Long> matching = MessageScan.matching(
+                    session,
+                    filter,
+                    ids.stream()
+                            .filter(id -> named == null || named.contains(id) || id <= keysUpTo)
+                            .toList());
+            List<MessageRow> rows = new ArrayList<>();
+            for (MessageRow row : new TreeMap<>(MessageRows.tryLock(session, ids)).values()) {
+                Lane key = keyOf(row).orElse(null);
+                if (!row.queue().equals(source) || staying.contains(key)) {
+                    continue;
+                }
+                if (matching.contains(row.id()) && row.state() != State.RUNNING) {
+                    rows.add(row);
+                } else if (key != null) {
+                    staying.add(key);
+                    session.afterCommit(() -> closed.add(key));
+                }
+            }
+            return rows;
         }
 
         private List<Long> withTheirKeys(Session session, String source, List<Long> ids) {
@@ -102,12 +135,12 @@ public final class Moves {
                 }
                 if (key == null) {
                     all.add(row.id());
-                } else if (!running.contains(key)) {
+                } else if (!closed.contains(key)) {
                     Optional.ofNullable(key.orderingKey()).ifPresent(orderingKeys::add);
                     Optional.ofNullable(key.debounceKey()).ifPresent(debounceKeys::add);
                 }
             }
-            all.addAll(ofOrderingKeys(session, source, orderingKeys, State.BLOCKED));
+            all.addAll(Arrivals.ofOrderingKeys(session, source, orderingKeys, State.BLOCKED));
             all.addAll(session.sql("ids-of-debounce-keys")
                     .with("queue", source)
                     .in("keys", debounceKeys)
@@ -121,7 +154,7 @@ public final class Moves {
             Stream.concat(locked.values().stream(), MessageRows.busy(session, ids, locked).values().stream())
                     .forEach(row -> {
                         if (row.state() == State.RUNNING) {
-                            keyOf(row).ifPresent(running::add);
+                            keyOf(row).ifPresent(closed::add);
                         } else if (!locked.containsKey(row.id())) {
                             busy.put(row.id(), keyOf(row));
                         }
@@ -134,28 +167,6 @@ public final class Moves {
             deadLetters.moveNotices(session, rows, target);
             session.flush();
         }
-
-        /** The target's lock comes last, since its pollers wait for it. A head that has had a run keeps its key. */
-        private void putYoungerHeadsBehind(Session session, Map<String, Long> firstOfKeys) {
-            if (firstOfKeys.isEmpty()) {
-                return;
-            }
-            unblocker.lock(session, target);
-            MessageRows.tryLock(session, ofOrderingKeys(session, target, firstOfKeys.keySet(), State.WAITING))
-                    .values()
-                    .stream()
-                    .filter(head -> head.state() == State.WAITING && !head.started())
-                    .filter(head -> head.id() > requireNonNull(firstOfKeys.get(head.orderingKey())))
-                    .forEach(head -> transitions.block(session, head));
-        }
-    }
-
-    private static List<Long> ofOrderingKeys(Session session, String queue, Set<String> keys, int upToState) {
-        return session.sql("ids-of-ordering-keys")
-                .with("queue", queue)
-                .with("state", upToState)
-                .in("keys", keys)
-                .longs();
     }
 
     /** The key within which the message has a place. A group has no order, and a letter that holds nothing back has left its key. */

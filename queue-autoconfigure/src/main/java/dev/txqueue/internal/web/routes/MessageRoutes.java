@@ -54,6 +54,7 @@ record MessageRoutes(QueueAdmin admin) {
             @JsonUnwrapped FilterFields filter,
             @Nullable Set<MessageState> state,
             @Nullable List<Long> ids,
+            @Nullable Long keysUpTo,
             String to) {}
 
     private record ByKey(String queue, String key) {}
@@ -168,7 +169,12 @@ record MessageRoutes(QueueAdmin admin) {
 
     private Object move(Move in, ApiRequest request) {
         Set<MessageState> states = requireNonNullElse(in.state(), EnumSet.allOf(MessageState.class));
-        return Map.of("count", admin.move(in.filter().toChange(states, in.ids(), request), in.to()));
+        return Map.of(
+                "count",
+                admin.move(
+                        in.filter().toChange(states, in.ids(), request),
+                        in.to(),
+                        requireNonNullElse(in.keysUpTo(), 0L)));
     }
 
     private Object purge(Purge in, ApiRequest request) {

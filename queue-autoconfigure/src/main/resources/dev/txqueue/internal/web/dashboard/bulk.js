@@ -5,7 +5,7 @@ import { ask } from './dialogs.js';
 import { h } from './dom.js';
 import { number, plural } from './format.js';
 import { storedLines } from './text.js';
-import { action, field, input, messageLink, named } from './widgets.js';
+import { MAX_ID, action, field, input, messageLink, named } from './widgets.js';
 
 const BATCH = 1000;
 const MAX_AT_ONCE = 1_000_000;
@@ -37,8 +37,9 @@ export const MOVE = {
   past: 'Moved',
   fate: 'will go to another queue',
   fields: () => field('To the queue', input('to', '', { required: true, autofocus: true, list: 'queues' })),
-  inBatches: 'Pause the old queue first, or an ordering key may run in both at once.',
-  rest: 'no longer matched, were there already or wait for a running message',
+  // A batch takes its keys whole, as far as they were counted, or both queues could run some of one.
+  withEachBatch: ids => ({ keysUpTo: String(ids.length < MAX_AT_ONCE ? ids.at(-1) : MAX_ID) }),
+  rest: 'no longer matched, were there already, or would have broken the order of their key',
 };
 
 /** On these ids if they are given, and otherwise on what matches now. Each must still match when its turn comes. */
@@ -55,17 +56,16 @@ export function askForMany(kind, label, filter, what, chosen) {
     ids = BigInt64Array.from(found, BigInt).sort();
     if (kind.danger) ids.reverse();
     tally.replaceChildren(h('strong', plural(ids.length, kind.noun)), ` ${kind.fate}.`);
-    if (ids.length > BATCH && kind.inBatches) tally.append(` ${kind.inBatches}`);
     if (ids.length >= MAX_AT_ONCE) tally.append(' More may match: repeat this for the rest.');
     if (ids.length === 0) throw new Error('Nothing matches now');
   }
 
   const outcome = () =>
-    `${kind.past} ${changed < ids.length ? `${number(changed)} of ` : ''}${plural(ids.length, kind.noun)}`;
+    `${kind.past} ${changed < ids.length ? `${number(changed)} of ` : ''}${plural(Math.max(changed, ids.length), kind.noun)}`;
 
   async function change(values, signal) {
     // An operation on one state alone takes none.
-    const scope = { ...filter, ...values, ...(kind.only && { state: undefined }) };
+    const scope = { ...filter, ...values, ...(kind.only && { state: undefined }), ...(!chosen && kind.withEachBatch?.(ids)) };
     Object.assign(bar, { hidden: false, max: ids.length, value: reached });
     while (reached < ids.length && !signal.aborted) {
       const batch = Array.from(ids.subarray(reached, reached + BATCH), String);

@@ -2,10 +2,9 @@
 import { find, given, may } from './api.js';
 import { h } from './dom.js';
 import { TEXT_SEARCH_INTERVAL, messageTable, search, stoppedEarly } from './messages.js';
-import { actions, card, field, heading, input, link, note, searchForm, sentBetween, withheld } from './widgets.js';
+import { MAX_ID, actions, card, field, heading, input, link, note, searchForm, sentBetween, withheld } from './widgets.js';
 
 const ROWS = 10;
-const MAX_ID = 2n ** 63n - 1n;
 const BY_TEXT = 'In a payload or an error';
 
 export default ({ for: wanted, sentFrom, sentUntil }) => ({

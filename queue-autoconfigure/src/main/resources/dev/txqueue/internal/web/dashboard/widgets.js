@@ -3,6 +3,8 @@ import { h } from './dom.js';
 import { date, duration, number, words } from './format.js';
 import { spell, stored, unspell } from './text.js';
 
+export const MAX_ID = 2n ** 63n - 1n;
+
 export function address(page, values = {}) {
   const query = new URLSearchParams(given(values)).toString();
   return `#/${page}${query && `?${query}`}`;

@@ -1,0 +1,108 @@
+package dev.txqueue.internal.store.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.message.MessageRow;
+import dev.txqueue.internal.message.State;
+import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Transitions;
+import dev.txqueue.internal.store.WorkflowJournal;
+import dev.txqueue.internal.store.lease.Unblocker;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives what one transaction has moved its place among the messages that its ordering keys have in the new queue. */
+final class Arrivals {
+
+    /** Rolls the move back: a workflow that has begun would have had to wait behind what has started in the new queue. */
+    static final class KeysTaken extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private final transient Set<String> keys;
+
+        private KeysTaken(Set<String> keys) {
+            this.keys = keys;
+        }
+
+        Set<String> keys() {
+            return keys;
+        }
+    }
+
+    private final Transitions transitions;
+    private final Unblocker unblocker;
+    private final String queue;
+    private final Map<String, Long> firstOfKeys = new HashMap<>();
+    private final Set<Long> letters = new HashSet<>();
+
+    /** By key, the workflows that had begun and held it. */
+    private final Map<String, MessageRow> workflows = new HashMap<>();
+
+    Arrivals(Transitions transitions, Unblocker unblocker, String queue) {
+        this.transitions = transitions;
+        this.unblocker = unblocker;
+        this.queue = queue;
+    }
+
+    static List<Long> ofOrderingKeys(Session session, String queue, Set<String> keys, int upToState) {
+        return session.sql("ids-of-ordering-keys")
+                .with("queue", queue)
+                .with("state", upToState)
+                .in("keys", keys)
+                .longs();
+    }
+
+    /** The rows are as they were before the move. */
+    void add(Session session, List<MessageRow> rows) {
+        List<MessageRow> keyed = rows.stream()
+                .filter(row -> row.orderingKey() != null && row.state() != State.DEAD)
+                .toList();
+        Set<Long> begun = WorkflowJournal.lastEntries(session, keyed).keySet();
+        for (MessageRow row : keyed) {
+            firstOfKeys.merge(keyOf(row), row.id(), Math::min);
+            if (row.isDead()) {
+                letters.add(row.id());
+            } else if (row.state() == State.WAITING && begun.contains(row.id())) {
+                workflows.put(keyOf(row), row);
+            }
+        }
+    }
+
+    /** The queue's lock comes last, since its pollers wait for it. A head that has had a run keeps its key. */
+    void takeTheirPlaces(Session session) {
+        if (firstOfKeys.isEmpty()) {
+            return;
+        }
+        unblocker.lock(session, queue);
+        List<Long> ids = ofOrderingKeys(session, queue, firstOfKeys.keySet(), State.DEAD_HOLDING_KEY);
+        Map<Long, MessageRow> locked = MessageRows.tryLock(session, ids);
+        Map<Boolean, List<MessageRow>> givesWay = locked.values().stream()
+                .collect(Collectors.partitioningBy(head -> head.state() == State.WAITING && !head.started()));
+        Set<String> taken = Stream.concat(
+                        requireNonNull(givesWay.get(false)).stream(),
+                        MessageRows.busy(session, ids, locked).values().stream())
+                .filter(head -> !letters.contains(head.id()))
+                .map(Arrivals::keyOf)
+                .filter(workflows::containsKey)
+                .collect(Collectors.toSet());
+        if (!taken.isEmpty()) {
+            throw new KeysTaken(taken);
+        }
+        requireNonNull(givesWay.get(true)).stream()
+                .filter(head ->
+                        workflows.containsKey(keyOf(head)) || head.id() > requireNonNull(firstOfKeys.get(keyOf(head))))
+                .forEach(head -> transitions.block(session, head));
+        transitions.unblock(session, List.copyOf(workflows.values()));
+        workflows.values().forEach(workflow -> session.wake(queue, workflow.dueAt()));
+    }
+
+    private static String keyOf(MessageRow row) {
+        return requireNonNull(row.orderingKey());
+    }
+}
