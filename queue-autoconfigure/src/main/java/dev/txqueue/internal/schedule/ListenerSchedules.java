@@ -32,6 +32,9 @@ public record ListenerSchedules(
     /** A timing that no node has confirmed for this long gives way to that of a running node. */
     public static final long LAPSES_AFTER = 3 * Micros.of(CONFIRM_EVERY);
 
+    /** How long the timing of a node that has stopped waits for another to confirm it. */
+    private static final long GRACE = Micros.of(CONFIRM_EVERY.plusSeconds(15));
+
     /** Whether this node may send the schedule's ticks. */
     public boolean mayTick(Schedule schedule) {
         return !schedule.isListeners() || schedule.timing().equals(declared.get(schedule.destination()));
@@ -82,10 +85,17 @@ public record ListenerSchedules(
         return true;
     }
 
-    /** Lets a node with another timing take over without waiting for this one to lapse. */
+    /**
+     * Has the timing lapse sooner, but not before the other nodes that declare it have had their turn to confirm it. A
+     * rival that took over meanwhile would add a tick, and so would the change back.
+     */
     void withdraw(Session session, String queue) {
         Schedules.lock(session, queue, ScheduleSummary.OF_LISTENER)
                 .filter(this::mayTick)
-                .ifPresent(stored -> Schedules.confirm(session, stored, application, 0));
+                .ifPresent(stored -> Schedules.confirm(
+                        session,
+                        stored,
+                        application,
+                        Math.min(stored.declaredAt(), session.now() + GRACE - LAPSES_AFTER)));
     }
 }

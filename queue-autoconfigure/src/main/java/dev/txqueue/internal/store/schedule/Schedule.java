@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param removed its row stays a while, so that a successor of the same name does not overlap its last run
  * @param size the bytes of its payload and headers
  * @param declaredBy the application whose listener declares it
- * @param declaredAt when a running node last confirmed that, or zero if one has since stopped
+ * @param declaredAt when a running node last confirmed that, or earlier if one has since stopped
  * @param switchedOff whether a version without it has run since then
  */
 public record Schedule(
