@@ -62,8 +62,7 @@ SELECT id, queue, state, priority, type, ordering_key, group_key, dedup_key, enq
 FROM ${t}message WHERE id IN (:ids) ORDER BY id
 
 -- name: scan-history-ids
-SELECT id, queue, keep_until, priority, type, ordering_key, group_key, dedup_key, enqueued_at, due_at, attempts, ended_at,
-       CASE WHEN headers LIKE :headers THEN headers END AS headers
+SELECT ${history-summary-columns}
 FROM ${t}history WHERE id IN (:ids) ORDER BY id DESC
 
 -- name: scan-history
