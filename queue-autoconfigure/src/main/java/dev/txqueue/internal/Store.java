@@ -90,6 +90,7 @@ public record Store(
         Predicate<Session> hasFixedSnapshot = session -> session.isCallers() && caller.hasFixedSnapshot();
         Sender sender = new Sender(sending, subscriptions, side, hasFixedSnapshot, policies, counter);
         Journal journal = new Journal();
+        Retention retention = new Retention(journal);
         Transitions transitions = new Transitions(journal);
         transitions.addListener(new Replies());
         transitions.addListener(ScheduleNotes::ended);
@@ -126,9 +127,9 @@ public record Store(
                 dialect.appending(),
                 new Signals(sending, side, hasFixedSnapshot),
                 subscriptions,
-                new Retention(journal),
+                retention,
                 new Inspection(journal, dialect.inspectsManyQueues()),
-                new Purges(cancellations, deadLetters, transitions, journal),
+                new Purges(cancellations, deadLetters, transitions, journal, retention),
                 new Heartbeats(node));
     }
 

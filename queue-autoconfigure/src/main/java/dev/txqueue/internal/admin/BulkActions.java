@@ -89,6 +89,7 @@ public final class BulkActions {
             return erase(batch, filter.states());
         });
         queues.forEach(queue -> unblocker.dropIdleNudges(sessions, queue));
+        purges.finish(sessions);
         return erased;
     }
 

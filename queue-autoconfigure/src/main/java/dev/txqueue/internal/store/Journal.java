@@ -11,9 +11,12 @@ import dev.txqueue.internal.message.Priorities;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Encoded;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** A message's attempts, log and progress, and its place in history. None of it is written to the message's row. */
@@ -115,15 +118,29 @@ public final class Journal {
                 .later();
     }
 
-    /** The application's transaction may not see a journal, and would lock gaps, so it leaves the erasing to upkeep. */
-    public void erase(Session session, List<Long> ids) {
-        if (session.isCallers()) {
-            ids.forEach(id -> session.sql("erase-journal-later").with("id", id).later());
-        } else {
-            Stream.of("erase-attempts", "erase-log", "erase-progress")
-                    .forEach(statement -> session.sql(statement).in("ids", ids).update());
-            WorkflowJournal.erase(session, ids);
-        }
+    /**
+     * Leaves to upkeep what is over a page. The application's transaction may not see a journal, and would lock gaps, so
+     * it leaves everything. Returns whether it left anything.
+     */
+    public boolean erase(Session session, List<Long> ids) {
+        Collection<Long> left = session.isCallers() ? ids : eraseSome(session, ids);
+        left.forEach(id -> session.sql("erase-journal-later").with("id", id).later());
+        return !left.isEmpty();
+    }
+
+    /** Of these messages, those whose journals have been left to upkeep or that are in history, as this session sees it. */
+    public static List<Long> ended(Session session, Collection<Long> ids) {
+        return session.sql("ids-in-history").in("ids", ids).longs();
+    }
+
+    private static Set<Long> eraseSome(Session session, List<Long> ids) {
+        Stream.of("erase-attempts", "erase-progress")
+                .forEach(statement -> session.sql(statement).in("ids", ids).update());
+        Set<Long> left = new TreeSet<>(new ErasurePage(session, "messages-with-lines", ids).erase("log"));
+        left.addAll(WorkflowJournal.erase(session, ids));
+        // Someone who deleted the same history first has left it to upkeep already.
+        ended(session, left).forEach(left::remove);
+        return left;
     }
 
     /** Returns how many there were. */

@@ -24,8 +24,7 @@ public final class Retention {
 
     /** Deletes one batch each of history, discarded letters, dedup keys, replies and groups' limits. Returns whether more may be left. */
     public boolean trim(Session session) {
-        List<Long> history = old(session, "old-history").longs();
-        journal.deleteHistory(session, history);
+        boolean hasMoreHistory = trimHistory(session, session.now());
         List<Long> letters = old(session, "unawaited-letters").longs();
         journal.deleteHistory(session, letters);
 
@@ -42,7 +41,18 @@ public final class Retention {
                 .with("group", lane.group())
                 .with("now", session.now())
                 .later());
-        return Stream.of(history, letters, keys, replies, groups).anyMatch(batch -> batch.size() == BATCH);
+        return hasMoreHistory || Stream.of(letters, keys, replies, groups).anyMatch(batch -> batch.size() == BATCH);
+    }
+
+    /** Erases some of the journals that others have left to upkeep. Returns whether more may be left. */
+    public boolean trimJournals(Session session) {
+        return trimHistory(session, 0);
+    }
+
+    private boolean trimHistory(Session session, long until) {
+        List<Long> ids = old(session, "old-history").with("now", until).longs();
+        session.sql("delete-history").in("ids", ids).update();
+        return journal.erase(session, ids) || ids.size() == BATCH;
     }
 
     private static Sql old(Session session, String statement) {

@@ -4,10 +4,10 @@ import dev.txqueue.WorkflowRecord;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.MessageRow;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** What a message's own changes need of the part of its journal that it has as a workflow. */
@@ -62,14 +62,25 @@ public final class WorkflowJournal {
 
     /** The ids among these that have records. */
     public static Set<Long> withRecords(Session session, List<Long> ids) {
-        return Set.copyOf(rowsOf(session, ids).getOrDefault("erase-records", List.of()));
+        return Set.copyOf(rowsOf(session, ids).messagesWith("records"));
     }
 
-    /** Deletes records, signals and ended calls. An open call's row goes when its message ends. */
-    public static void erase(Session session, List<Long> ids) {
-        rowsOf(session, ids)
-                .forEach((statement, workflows) ->
-                        session.sql(statement).in("ids", workflows).update());
+    /**
+     * Deletes a page of signals and of ended calls, and the records of those that have no more. An open call's row goes when
+     * its message ends. Returns the ids that need this again.
+     */
+    public static Set<Long> erase(Session session, List<Long> ids) {
+        ErasurePage page = rowsOf(session, ids);
+        Set<Long> unfinished = new HashSet<>(page.erase("calls"));
+        unfinished.addAll(page.erase("signals"));
+        session.sql("erase-records")
+                .in(
+                        "ids",
+                        page.messagesWith("records").stream()
+                                .filter(id -> !unfinished.contains(id))
+                                .toList())
+                .update();
+        return unfinished;
     }
 
     /** Has a poller look at this time whether the workflow's wait is over, or whether it has left anything behind. */
@@ -82,14 +93,8 @@ public final class WorkflowJournal {
         session.wake(queue, dueAt);
     }
 
-    /** Most messages are no workflows, and cost only this read. It groups the ids by the statement that erases their rows. */
-    private static Map<String, List<Long>> rowsOf(Session session, List<Long> ids) {
-        return session
-                .sql("workflows-with-rows")
-                .in("ids", ids)
-                .list(row -> Map.entry(row.getString(1), row.getLong(2)))
-                .stream()
-                .collect(Collectors.groupingBy(
-                        Map.Entry::getKey, TreeMap::new, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    /** Most messages are no workflows, and cost only this read. */
+    private static ErasurePage rowsOf(Session session, List<Long> ids) {
+        return new ErasurePage(session, "workflows-with-rows", ids);
     }
 }

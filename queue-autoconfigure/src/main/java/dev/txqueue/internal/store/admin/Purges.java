@@ -3,6 +3,7 @@ package dev.txqueue.internal.store.admin;
 import dev.txqueue.MessageState;
 import dev.txqueue.MessageSummary;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.store.Cancellations;
@@ -11,6 +12,7 @@ import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.Journal;
 import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.Replies;
+import dev.txqueue.internal.store.Retention;
 import dev.txqueue.internal.store.Transitions;
 import dev.txqueue.observation.Outcome;
 import java.util.Collection;
@@ -25,8 +27,15 @@ public final class Purges {
     private final DeadLetters deadLetters;
     private final Transitions transitions;
     private final Journal journal;
+    private final Retention retention;
 
-    public Purges(Cancellations cancellations, DeadLetters deadLetters, Transitions transitions, Journal journal) {
+    public Purges(
+            Cancellations cancellations,
+            DeadLetters deadLetters,
+            Transitions transitions,
+            Journal journal,
+            Retention retention) {
+        this.retention = retention;
         this.cancellations = cancellations;
         this.deadLetters = deadLetters;
         this.transitions = transitions;
@@ -52,6 +61,13 @@ public final class Purges {
             erase(session, List.copyOf(notices), EnumSet.allOf(MessageState.class));
         }
         return chosen.size();
+    }
+
+    /** Erases what was left of large journals, a page to a transaction. */
+    public void finish(Sessions sessions) {
+        for (boolean hasMore = true; hasMore; ) {
+            hasMore = sessions.transact(retention::trimJournals);
+        }
     }
 
     /** Erases acknowledged messages. It waits for their dedup keys. */

@@ -75,7 +75,8 @@ public final class Resumer {
     private void cleanUp(Session session, String queue, List<Long> gone) {
         Set<Long> kept = WorkflowJournal.withRecords(session, gone);
         WorkflowJournal.erase(
-                session, gone.stream().filter(id -> !kept.contains(id)).toList());
+                        session, gone.stream().filter(id -> !kept.contains(id)).toList())
+                .forEach(id -> WorkflowJournal.nudge(session, queue, id, session.now()));
         calls.cancelOpen(session, gone.stream().collect(Collectors.toMap(id -> id, id -> queue)));
     }
 }

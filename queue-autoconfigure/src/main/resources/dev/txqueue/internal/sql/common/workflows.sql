@@ -86,9 +86,15 @@ LIMIT :limit
 -- Erasure
 
 -- name: workflows-with-rows
-SELECT DISTINCT 'erase-records', workflow_id FROM ${t}workflow_record WHERE workflow_id IN (:ids) 
-UNION ALL SELECT DISTINCT 'erase-signals', workflow_id FROM ${t}workflow_signal WHERE workflow_id IN (:ids)
-UNION ALL SELECT DISTINCT 'erase-calls', workflow_id FROM ${t}workflow_call WHERE workflow_id IN (:ids) AND ended = TRUE
+-- In the order in which ErasurePage reads them. A workflow has a limited number of records.
+SELECT DISTINCT workflow_id, 'records', 0, 0 FROM ${t}workflow_record WHERE workflow_id IN (:ids)
+UNION ALL SELECT workflow_id, 'signals', count(*), max(id) FROM (
+    SELECT workflow_id, id FROM ${t}workflow_signal WHERE workflow_id IN (:ids) ORDER BY workflow_id, id LIMIT :limit
+) signals GROUP BY workflow_id
+UNION ALL SELECT workflow_id, 'calls', count(*), max(message_id) FROM (
+    SELECT workflow_id, message_id FROM ${t}workflow_call WHERE workflow_id IN (:ids) AND ended = TRUE
+    ORDER BY workflow_id, ended, message_id LIMIT :limit
+) calls GROUP BY workflow_id
 
 -- name: erase-records
 DELETE FROM ${t}workflow_record WHERE workflow_id IN (:ids)
@@ -98,6 +104,12 @@ DELETE FROM ${t}workflow_signal WHERE workflow_id IN (:ids)
 
 -- name: erase-calls
 DELETE FROM ${t}workflow_call WHERE workflow_id IN (:ids) AND ended = TRUE
+
+-- name: erase-signals-up-to
+DELETE FROM ${t}workflow_signal WHERE workflow_id = :id AND id <= :last
+
+-- name: erase-calls-up-to
+DELETE FROM ${t}workflow_call WHERE workflow_id = :id AND ended = TRUE AND message_id <= :last
 
 -- Inspection
 
