@@ -97,6 +97,8 @@ public record Store(
         Cancellations cancellations = new Cancellations(sending, transitions, counter);
         Calls calls = new Calls(cancellations, hasFixedSnapshot);
         transitions.addListener(calls);
+        Signals signals = new Signals(sending, side, journal, hasFixedSnapshot);
+        transitions.addListener(signals);
         DeadLetters deadLetters = new DeadLetters(sender, transitions);
         GroupLimits groupLimits = new GroupLimits(dialect.unblocking(), transitions);
         Unblocker unblocker = new Unblocker(
@@ -125,7 +127,7 @@ public record Store(
                 deadLetters,
                 journal,
                 dialect.appending(),
-                new Signals(sending, side, hasFixedSnapshot),
+                signals,
                 subscriptions,
                 retention,
                 new Inspection(journal, dialect.inspectsManyQueues()),

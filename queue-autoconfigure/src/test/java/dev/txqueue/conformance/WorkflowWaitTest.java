@@ -390,4 +390,30 @@ class WorkflowWaitTest {
         awaitNothingLeft(cluster);
         assertThat(flow.results).containsExactly("waits!", "waits too?");
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"READ_COMMITTED", "REPEATABLE_READ", "SERIALIZABLE"})
+    void aTransactionCannotSignalWhatItHasCancelledUnlessItHasUndoneThat(Isolation isolation, Cluster cluster) {
+        var flow = awaitingGo();
+        Node worker = cluster.start(flow);
+        Stream.of("begun", "spared")
+                .forEach(key -> worker.queue("flow").dedupKey(key).send("waits " + key));
+        worker.queue("flow").dedupKey("unstarted").delay(HOUR).send("x");
+        awaitSuspended(worker, 2);
+
+        worker.transaction(isolation).executeWithoutResult(open -> {
+            worker.outbox().cancel("flow", "begun");
+            worker.outbox().cancel("flow", "unstarted");
+            Object savepoint = open.createSavepoint();
+            worker.outbox().cancel("flow", "spared");
+            open.rollbackToSavepoint(savepoint);
+
+            assertThat(Stream.of("begun", "unstarted", "spared"))
+                    .filteredOn(key -> worker.outbox().signal("flow", key, "go", "!"))
+                    .containsExactly("spared");
+        });
+
+        awaitNothingLeft(cluster);
+        assertThat(flow.results).containsExactly("waits spared!");
+    }
 }

@@ -30,6 +30,11 @@ public final class DedupKeys {
                 .list(row -> new Holder(row.getString(1), row.getLong(2), row.getLong(3)));
     }
 
+    /** The messages that were sent with a key, as this session sees them. */
+    public static List<MessageRow> messages(Session session, String queue, String key) {
+        return sql(session, "messages-with-key", queue, key).list(MessageRow::new);
+    }
+
     /** Waits for the key of a message that is about to be locked and deleted. */
     public static void lockKeyOf(Session session, long id) {
         MessageRow row = MessageRows.peek(session, List.of(id)).get(id);

@@ -20,7 +20,7 @@ public interface Sending {
 
     /** The messages that were sent with a key, read without locks. */
     default List<MessageRow> messagesWithKey(Session session, String queue, String key) {
-        return DedupKeys.sql(session, "messages-with-key", queue, key).list(MessageRow::new);
+        return DedupKeys.messages(session, queue, key);
     }
 
     /** Whether the session has itself sent a message that its snapshot shows and the other connections do not. */
