@@ -38,7 +38,7 @@ public final class WorkflowRunner {
     private final Codecs codecs;
     private final Steps steps;
     private final CallSteps calls;
-    private final GroupCommit commits;
+    private final RecordWriter commits;
     private final RecordCache cache;
     private final WorkflowMeters meters;
     private final BooleanSupplier replaysEveryStep;
@@ -56,7 +56,7 @@ public final class WorkflowRunner {
         this.codecs = codecs;
         this.steps = steps;
         this.calls = new CallSteps(side, appending);
-        this.commits = new GroupCommit(side, appending);
+        this.commits = new RecordWriter(side, appending);
         this.cache = new RecordCache(side);
         this.replaysEveryStep = replaysEveryStep;
     }
