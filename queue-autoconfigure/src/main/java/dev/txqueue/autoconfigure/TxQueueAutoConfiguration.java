@@ -86,7 +86,7 @@ public final class TxQueueAutoConfiguration {
 
     @Bean
     Deliverer txQueueDeliverer(HandlerInvoker invoker, Codecs codecs, Store store, QueueMeters meters) {
-        return new Deliverer(invoker, codecs, store.side(), store.leases(), store.journal(), meters);
+        return new Deliverer(invoker, codecs, store.side(), store.leases(), store.handlerJournal(), meters);
     }
 
     @Bean

@@ -21,6 +21,7 @@ import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Inspection;
 import dev.txqueue.internal.store.admin.Purges;
 import dev.txqueue.internal.store.dialect.Dialect;
+import dev.txqueue.internal.store.journal.HandlerJournal;
 import dev.txqueue.internal.store.lease.Debouncer;
 import dev.txqueue.internal.store.lease.GroupLimits;
 import dev.txqueue.internal.store.lease.Leases;
@@ -59,6 +60,7 @@ public record Store(
         Cancellations cancellations,
         DeadLetters deadLetters,
         Journal journal,
+        HandlerJournal handlerJournal,
         Appending appending,
         Signals signals,
         Subscriptions subscriptions,
@@ -108,10 +110,11 @@ public record Store(
                 new Debouncer(transitions, cancellations),
                 new Resumer(transitions, calls));
         Leasing leasing = dialect.leasing(node, unblocker);
+        Sessions hookedSide = hooks == null ? side : hooks.side(side, caller, statements);
         return new Store(
                 node,
                 worker,
-                hooks == null ? side : hooks.side(side, caller, statements),
+                hookedSide,
                 caller,
                 wakeups,
                 sending,
@@ -126,6 +129,7 @@ public record Store(
                 cancellations,
                 deadLetters,
                 journal,
+                new HandlerJournal(hookedSide, dialect.journalWriting()),
                 dialect.appending(),
                 signals,
                 subscriptions,

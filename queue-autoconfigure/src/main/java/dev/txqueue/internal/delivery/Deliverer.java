@@ -13,7 +13,7 @@ import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.observation.QueueMeters;
 import dev.txqueue.internal.payload.Codecs;
-import dev.txqueue.internal.store.Journal;
+import dev.txqueue.internal.store.journal.HandlerJournal;
 import dev.txqueue.internal.store.lease.Leases;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,7 +39,7 @@ public final class Deliverer {
     private final Codecs codecs;
     private final Sessions sessions;
     private final Leases leases;
-    private final Journal journal;
+    private final HandlerJournal journal;
     private final QueueMeters meters;
     private final DeliveryLog log = new DeliveryLog();
 
@@ -48,7 +48,7 @@ public final class Deliverer {
             Codecs codecs,
             Sessions sessions,
             Leases leases,
-            Journal journal,
+            HandlerJournal journal,
             QueueMeters meters) {
         this.invoker = invoker;
         this.codecs = codecs;
@@ -99,7 +99,7 @@ public final class Deliverer {
         List<Delivery> deliveries = new ArrayList<>(messages.size());
         List<Object> bound = new ArrayList<>(messages.size());
         for (LeasedMessage leased : messages) {
-            Delivery delivery = new ListenerDelivery(leased, sessions, journal, codecs);
+            Delivery delivery = new ListenerDelivery(leased, journal, codecs);
             Object arguments = prepare(leased, delivery, timeouts, result);
             if (arguments != null) {
                 starting.add(leased);

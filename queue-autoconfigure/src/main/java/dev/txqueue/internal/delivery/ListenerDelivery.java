@@ -3,13 +3,11 @@ package dev.txqueue.internal.delivery;
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryStoppedException;
 import dev.txqueue.DeliveryStoppedException.Reason;
-import dev.txqueue.internal.jdbc.Session;
-import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.payload.Codecs;
-import dev.txqueue.internal.payload.Encoded;
-import dev.txqueue.internal.store.Journal;
+import dev.txqueue.internal.store.journal.HandlerJournal;
+import dev.txqueue.internal.store.journal.JournalWrite;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.springframework.dao.DataAccessException;
 import org.springframework.util.Assert;
 
@@ -17,15 +15,15 @@ import org.springframework.util.Assert;
 public final class ListenerDelivery extends MessageView implements Delivery {
 
     private final LeasedMessage leased;
-    private final Sessions sessions;
-    private final Journal journal;
+
+    private final HandlerJournal journal;
     private final Codecs codecs;
     private final boolean rerun;
 
-    ListenerDelivery(LeasedMessage leased, Sessions sessions, Journal journal, Codecs codecs) {
+    ListenerDelivery(LeasedMessage leased, HandlerJournal journal, Codecs codecs) {
         super(leased.message());
         this.leased = leased;
-        this.sessions = sessions;
+
         this.journal = journal;
         this.codecs = codecs;
         this.rerun = leased.hasStarted();
@@ -42,24 +40,23 @@ public final class ListenerDelivery extends MessageView implements Delivery {
 
     @Override
     public void log(String line) {
-        write(session -> journal.log(session, message, String.valueOf(line)));
+        write(JournalWrite.ofLine(message, String.valueOf(line)));
     }
 
     @Override
     public void progress(long done, long total) {
         Assert.isTrue(done >= 0 && total >= 0, () -> "Progress must not be negative, but is " + done + " of " + total);
-        write(session -> journal.progress(session, message, done, total));
+        write(JournalWrite.ofProgress(message, done, total));
     }
 
     @Override
     public void checkpoint(Object state) {
-        Encoded encoded = codecs.encode("The checkpoint", state);
-        write(session -> journal.checkpoint(session, message, encoded));
+        write(JournalWrite.ofCheckpoint(message, codecs.encode("The checkpoint", state)));
     }
 
     @Override
     public <T> Optional<T> lastCheckpoint(Class<T> type) {
-        return transact(session -> journal.lastCheckpoint(session, message.id()))
+        return onDatabase(() -> journal.lastCheckpoint(message.id()))
                 .flatMap(saved -> Optional.ofNullable(codecs.decodeAs(saved, type)));
     }
 
@@ -71,18 +68,18 @@ public final class ListenerDelivery extends MessageView implements Delivery {
         }
     }
 
-    private <T> T transact(Function<Session, T> work) {
+    private <T> T onDatabase(Supplier<T> work) {
         try {
-            return sessions.transact(work);
+            return work.get();
         } catch (DataAccessException e) {
             throwIfStopped(); // on a virtual thread, the interrupt of a stop closes the connection
             throw e;
         }
     }
 
-    private void write(Function<Session, Boolean> fencedWrite) {
+    private void write(JournalWrite write) {
         leased.wroteJournal();
-        if (leased.stopReason() == Reason.TIMEOUT || !transact(fencedWrite)) {
+        if (leased.stopReason() == Reason.TIMEOUT || !onDatabase(() -> journal.write(write))) {
             leased.stop(Reason.LEASE_LOST);
             throwIfStopped();
         }

@@ -6,7 +6,6 @@ import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.DeliveryOutcome;
-import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.Priorities;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
@@ -22,39 +21,7 @@ import java.util.stream.Stream;
 /** A message's attempts, log and progress, and its place in history. None of it is written to the message's row. */
 public final class Journal {
 
-    private static final int LINE_LENGTH = 4000;
     private static final int ENTRIES_SHOWN = 1000;
-
-    /** Each write by a handler returns false, and changes nothing, if its lease is lost. */
-    public boolean log(Session session, StoredMessage message, String line) {
-        return fenced(
-                session,
-                message,
-                () -> session.sql("insert-log-line")
-                        .with("id", message.id())
-                        .with("line", Failure.storable(line, LINE_LENGTH))
-                        .update());
-    }
-
-    public boolean progress(Session session, StoredMessage message, long done, long total) {
-        return save(
-                session,
-                message,
-                session.sql("save-progress").with("done", done).with("total", total));
-    }
-
-    public boolean checkpoint(Session session, StoredMessage message, Encoded state) {
-        return save(
-                session,
-                message,
-                session.sql("save-checkpoint").with("codec", state.codec()).with("checkpoint", state.bytes()));
-    }
-
-    public Optional<Encoded> lastCheckpoint(Session session, long id) {
-        return session.sql("read-checkpoint")
-                .with("id", id)
-                .first(row -> new Encoded(row.getString(1), row.getBytes(2)));
-    }
 
     /** The latest attempts, oldest first. */
     public List<Attempt> attempts(Session session, long id) {
@@ -148,26 +115,6 @@ public final class Journal {
         int deleted = session.sql("delete-history").in("ids", ids).update();
         erase(session, ids);
         return deleted;
-    }
-
-    private static boolean save(Session session, StoredMessage message, Sql update) {
-        return fenced(session, message, () -> {
-            if (update.with("id", message.id()).update() == 0) {
-                session.sql("insert-progress").with("id", message.id()).update();
-                update.update();
-            }
-        });
-    }
-
-    /** The lock keeps the lease from changing hands before the commit, and does not count as an update of the row. */
-    private static boolean fenced(Session session, StoredMessage message, Runnable write) {
-        boolean held = MessageRows.lock(session, message.id())
-                .filter(row -> row.isHeldBy(message.token()))
-                .isPresent();
-        if (held) {
-            write.run();
-        }
-        return held;
     }
 
     private static <T> List<T> latest(Sql newestFirst, Sql.Row<T> row) {

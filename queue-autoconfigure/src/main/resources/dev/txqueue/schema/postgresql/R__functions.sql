@@ -627,3 +627,40 @@ BEGIN
         WHERE workflow_id = v_end.workflow AND ended = false AND message_id = v_end.id;
     END LOOP;
 END $$;
+
+-- Journals
+
+-- Stores log lines, progress and checkpoints for the messages that are still under their tokens, and passes over one
+-- that someone else has locked. An array is null if no write is of its kind. Returns the messages as it locked them.
+CREATE OR REPLACE FUNCTION write_journals(
+    p_now bigint, p_id bigint[], p_token bigint[], p_line text[], p_done bigint[], p_total bigint[], p_codec text[],
+    p_checkpoint bytea[])
+RETURNS TABLE (locked_id bigint, locked_token bigint)
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+DECLARE
+    v_ids bigint[];
+    v_tokens bigint[];
+BEGIN
+    SELECT array_agg(id), array_agg(lease_token) INTO v_ids, v_tokens
+    FROM (SELECT id, lease_token FROM message WHERE id = ANY (p_id) FOR UPDATE SKIP LOCKED) locked;
+    IF p_line IS NOT NULL THEN
+        INSERT INTO log_line (message_id, logged_at, line)
+        SELECT id, p_now, line FROM unnest(p_id, p_token, p_line) AS w (id, token, line)
+        WHERE line IS NOT NULL AND token = v_tokens[array_position(v_ids, id)];
+    END IF;
+    -- Two writes for one message come from threads that run side by side, so either may be the later.
+    IF p_done IS NOT NULL THEN
+        INSERT INTO progress (message_id, done, total)
+        SELECT DISTINCT ON (id) id, done, total FROM unnest(p_id, p_token, p_done, p_total) AS w (id, token, done, total)
+        WHERE done IS NOT NULL AND token = v_tokens[array_position(v_ids, id)]
+        ON CONFLICT (message_id) DO UPDATE SET done = excluded.done, total = excluded.total;
+    END IF;
+    IF p_codec IS NOT NULL THEN
+        INSERT INTO progress (message_id, codec, checkpoint)
+        SELECT DISTINCT ON (id) id, codec, state FROM unnest(p_id, p_token, p_codec, p_checkpoint) AS w (id, token, codec, state)
+        WHERE codec IS NOT NULL AND token = v_tokens[array_position(v_ids, id)]
+        ON CONFLICT (message_id) DO UPDATE SET codec = excluded.codec, checkpoint = excluded.checkpoint;
+    END IF;
+    RETURN QUERY SELECT * FROM unnest(v_ids, v_tokens);
+END $$;

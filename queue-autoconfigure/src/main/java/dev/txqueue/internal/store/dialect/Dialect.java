@@ -4,9 +4,11 @@ import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.SqlDialect;
 import dev.txqueue.internal.store.Sending;
+import dev.txqueue.internal.store.journal.JournalWriting;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
+import dev.txqueue.internal.store.portable.PortableJournalWriting;
 import dev.txqueue.internal.store.workflow.Appending;
 import java.util.Optional;
 
@@ -23,6 +25,10 @@ public interface Dialect extends SqlDialect {
     Unblocking unblocking();
 
     Appending appending();
+
+    default JournalWriting journalWriting() {
+        return new PortableJournalWriting();
+    }
 
     Leasing leasing(String node, Unblocker unblocker);
 

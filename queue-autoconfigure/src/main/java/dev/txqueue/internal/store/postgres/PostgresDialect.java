@@ -4,6 +4,7 @@ import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.Sending;
 import dev.txqueue.internal.store.dialect.Dialect;
+import dev.txqueue.internal.store.journal.JournalWriting;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
@@ -50,6 +51,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public Appending appending() {
         return new PostgresAppending();
+    }
+
+    @Override
+    public JournalWriting journalWriting() {
+        return new PostgresJournalWriting();
     }
 
     @Override

@@ -1,5 +1,11 @@
 -- Statements about a message's log, progress and checkpoint.
 
+-- name: insert-log-line
+INSERT INTO ${t}log_line (message_id, logged_at, line) VALUES (:id, :now, :line)
+
+-- name: find-log-line
+SELECT id FROM ${t}log_line WHERE message_id = :id AND logged_at = :time AND line = :line
+
 -- name: messages-with-lines
 -- In the order in which ErasurePage reads them.
 SELECT message_id, 'log', count(*), max(id) FROM (

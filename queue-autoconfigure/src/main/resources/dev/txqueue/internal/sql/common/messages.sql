@@ -160,20 +160,8 @@ INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error) VALUES (
 -- name: read-attempts
 SELECT started_at, ended_at, node, error FROM ${t}attempt WHERE message_id = :id ORDER BY id DESC LIMIT :limit
 
--- name: insert-log-line
-INSERT INTO ${t}log_line (message_id, logged_at, line) VALUES (:id, ${now}, :line)
-
 -- name: read-log
 SELECT logged_at, line FROM ${t}log_line WHERE message_id = :id ORDER BY id DESC LIMIT :limit
-
--- name: insert-progress
-INSERT INTO ${t}progress (message_id) VALUES (:id)
-
--- name: save-progress
-UPDATE ${t}progress SET done = :done, total = :total WHERE message_id = :id
-
--- name: save-checkpoint
-UPDATE ${t}progress SET codec = :codec, checkpoint = :checkpoint WHERE message_id = :id
 
 -- name: read-progress
 SELECT done, total FROM ${t}progress WHERE message_id = :id AND done IS NOT NULL
