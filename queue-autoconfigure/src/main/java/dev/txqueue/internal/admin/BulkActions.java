@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.springframework.util.Assert;
@@ -28,7 +29,11 @@ import org.springframework.util.Assert;
 /** Acts on all that a filter matches, in batches that commit one by one. */
 public final class BulkActions {
 
-    private static final int BATCH = 500;
+    private static final int MIN_BATCH = 500;
+    private static final int MAX_BATCH = 4000;
+
+    /** Batches grow only while they are this quick, so that large messages or a slow database hold no lock for long. */
+    private static final long QUICK = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Sessions sessions;
     private final Inspection inspection;
@@ -190,15 +195,19 @@ public final class BulkActions {
 
     private long inBatches(MessageScan scan, ToLongFunction<List<MessageSummary>> action) {
         long done = 0;
+        int size = MIN_BATCH;
         ScanPlace place = ScanPlace.START;
         while (place != null) {
             ScanPlace after = place;
-            MessageScan.Window window = sessions.transact(session -> scan.read(session, after, BATCH));
+            int limit = size;
+            long start = System.nanoTime();
+            MessageScan.Window window = sessions.transact(session -> scan.read(session, after, limit));
             if (!window.hits().isEmpty()) {
                 done += action.applyAsLong(
                         window.hits().stream().map(MessageScan.Hit::message).toList());
             }
             place = window.next();
+            size = System.nanoTime() - start < QUICK ? Math.min(2 * size, MAX_BATCH) : Math.max(size / 2, MIN_BATCH);
         }
         return done;
     }

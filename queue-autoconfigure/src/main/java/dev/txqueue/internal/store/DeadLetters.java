@@ -65,16 +65,17 @@ public final class DeadLetters {
                 rows.stream()
                         .filter(row -> DeadLetter.Reason.STEP_FAILED.name().equals(row.deadReason()))
                         .toList());
-        int redriven = 0;
+        List<MessageRow> letters = new ArrayList<>();
+        int published = 0;
         for (MessageRow row : rows) {
             if (DeadLetter.Reason.NO_SUBSCRIBER.name().equals(row.deadReason())) {
-                redriven += publishAgain(session, row) ? 1 : 0;
+                published += publishAgain(session, row) ? 1 : 0;
             } else if (row.isDead()) {
-                transitions.redrive(session, row);
-                redriven++;
+                letters.add(row);
             }
         }
-        return redriven;
+        transitions.redrive(session, letters);
+        return published + letters.size();
     }
 
     /** Deletes those of these locked rows that are dead letters, and returns how many. Their listeners still hear of them. */

@@ -1,12 +1,16 @@
 package dev.txqueue.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.MessageRow;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +52,26 @@ public final class DedupKeys {
         return key == null
                 || !sql(session, "try-lock-dedup-key", queue, key).longs().isEmpty()
                 || read(session, queue, List.of(key)).isEmpty();
+    }
+
+    /** The same for the keys of many messages. Returns the ids of those whose keys someone else has locked. */
+    public static Set<Long> tryLockAll(Session session, Collection<MessageRow> rows) {
+        Set<Long> busy = new HashSet<>();
+        rows.stream()
+                .filter(row -> row.dedupKey() != null)
+                .collect(Collectors.groupingBy(
+                        MessageRow::queue, Collectors.groupingBy(row -> requireNonNull(row.dedupKey()))))
+                .forEach((queue, byKey) -> {
+                    Set<String> left = new HashSet<>(byKey.keySet());
+                    session.sql("try-lock-dedup-keys")
+                            .with("queue", queue)
+                            .in("keys", left)
+                            .list(row -> row.getString(1))
+                            .forEach(left::remove);
+                    read(session, queue, left)
+                            .forEach(holder -> busy.addAll(MessageRows.ids(requireNonNull(byKey.get(holder.key())))));
+                });
+        return busy;
     }
 
     /** Deletes the key, unless another message has taken it since. */

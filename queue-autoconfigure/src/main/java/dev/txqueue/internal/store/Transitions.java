@@ -9,7 +9,6 @@ import dev.txqueue.internal.message.Ending;
 import dev.txqueue.internal.message.Lane;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.Position;
-import dev.txqueue.internal.message.Priorities;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.observation.Outcome;
 import java.util.Collection;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,21 +176,21 @@ public final class Transitions {
     }
 
     /** Dead to waiting, or to blocked to rejoin its key or group. An operator wants it run, so it has no ttl any more. */
-    public void redrive(Session session, MessageRow row) {
+    public void redrive(Session session, List<MessageRow> rows) {
         // Even a letter that holds its key takes its turn: a move may have brought others of that key.
-        change(session, row, row.takesTurns() ? State.BLOCKED : State.WAITING)
-                .with("due", session.now())
-                .with("expires", null)
-                .with("attempts", 0)
-                .with("crashes", 0)
-                .with("tier", Priorities.stored(row.priority()))
-                .with("started", !row.atMostOnce())
-                .with("wantsReply", false)
-                .with("failingSince", null)
-                .with("unknownSince", null)
-                .later();
-        Nudges.add(session, row, session.now());
-        session.wake(row.queue(), session.now());
+        rows.stream()
+                .collect(Collectors.groupingBy(row -> row.takesTurns() ? State.BLOCKED : State.WAITING))
+                .forEach((state, letters) -> session.sql("redrive-messages")
+                        .with("state", state)
+                        .with("now", session.now())
+                        .in("ids", MessageRows.ids(letters))
+                        .update());
+        rows.stream()
+                .filter(MessageRow::takesTurns)
+                .map(MessageRow::lane)
+                .distinct()
+                .forEach(lane -> Nudges.add(session, lane, session.now()));
+        rows.forEach(row -> session.wake(row.queue(), session.now()));
     }
 
     /** Waiting or dead to the same in another queue, where those that take turns wait for a new one. */

@@ -5,8 +5,10 @@ import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.store.DedupKeys;
 import dev.txqueue.internal.store.MessageRows;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** How many messages a bulk action changed, and the ids that are left from the first that someone else has locked. */
 public record BatchResult(int changed, List<Long> left) {
@@ -25,15 +27,15 @@ public record BatchResult(int changed, List<Long> left) {
      */
     public static BatchResult upToFirstLocked(Session session, List<Long> ids, boolean withKeys, Action action) {
         Map<Long, MessageRow> locked = MessageRows.tryLock(session, ids);
-        Map<Long, MessageRow> busy = MessageRows.busy(session, ids, locked);
+        Set<Long> busy = new HashSet<>(MessageRows.busy(session, ids, locked).keySet());
+        if (withKeys) {
+            busy.addAll(DedupKeys.tryLockAll(session, locked.values()));
+        }
         List<MessageRow> rows = new ArrayList<>();
         int reached = 0;
-        for (; reached < ids.size() && !busy.containsKey(ids.get(reached)); reached++) {
+        for (; reached < ids.size() && !busy.contains(ids.get(reached)); reached++) {
             MessageRow row = locked.get(ids.get(reached));
             if (row != null) {
-                if (withKeys && !DedupKeys.tryLock(session, row.queue(), row.dedupKey())) {
-                    break;
-                }
                 rows.add(row);
             }
         }
