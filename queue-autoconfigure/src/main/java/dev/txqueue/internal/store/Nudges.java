@@ -17,6 +17,12 @@ public final class Nudges {
     }
 
     public static void add(Session session, Lane lane, long dueAt) {
+        addQuietly(session, lane, dueAt);
+        session.wake(lane.queue(), dueAt);
+    }
+
+    /** For a caller that sees to the wake-up. */
+    public static void addQuietly(Session session, Lane lane, long dueAt) {
         session.sql("nudge")
                 .with("due", dueAt)
                 .with("queue", lane.queue())
@@ -24,6 +30,5 @@ public final class Nudges {
                 .with("group", lane.group())
                 .with("debounceKey", lane.debounceKey())
                 .later();
-        session.wake(lane.queue(), dueAt);
     }
 }

@@ -31,11 +31,11 @@ final class ServedQueue {
         recheckAt = result.recheckAt();
     }
 
-    /** The message is about to free its place in the cluster, and in its key or group. */
-    void settling(StoredMessage message) {
+    /** The message is about to free its place in the cluster, and in its key or group. The time is one that has passed. */
+    void settling(StoredMessage message, long time) {
         recheckAt = 0;
         if (message.takesTurns()) {
-            cursor.expect(0);
+            cursor.wake(time);
         }
     }
 }

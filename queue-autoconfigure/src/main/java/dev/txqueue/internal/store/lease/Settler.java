@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The one way out. It writes any mix of outcomes as a set, each fenced by its lease token, with all that follows from them. */
 public final class Settler {
@@ -95,8 +96,10 @@ public final class Settler {
                     .iterator();
             session.flush();
             Leasing.Exchange exchange = leasing.exchange(session, messages(acks), emptied, requests);
+            Set<String> leasedFrom =
+                    requests.stream().map(Leasing.Request::queue).collect(Collectors.toSet());
             Iterator<Optional<Outcome>> ofAcks =
-                    afterAcks(session, acks, exchange.fenced()).iterator();
+                    afterAcks(session, acks, exchange.fenced(), leasedFrom).iterator();
             return new Exchanged(
                     settlements.stream()
                             .map(it -> (isAck(it) ? ofAcks : others).next())
@@ -110,7 +113,7 @@ public final class Settler {
     public boolean acknowledge(Session session, List<Settlement> acks) {
         boolean held = leasing.ack(session, messages(acks)).isEmpty();
         if (held) {
-            afterAcks(session, acks, Set.of());
+            afterAcks(session, acks, Set.of(), Set.of());
         }
         return held;
     }
@@ -132,13 +135,23 @@ public final class Settler {
     public boolean acknowledgeAndCommit(Session session, Settlement ack) {
         boolean held = leasing.ackAndCommit(session, ack.message());
         if (held) {
-            afterAcks(session, List.of(ack), Set.of());
+            afterAcks(session, List.of(ack), Set.of(), Set.of());
         }
         return held;
     }
 
-    /** Writes what follows from acks whose rows have been deleted, and counts them. */
-    private List<Optional<Outcome>> afterAcks(Session session, List<Settlement> acks, Set<StoredMessage> fenced) {
+    /**
+     * Writes what follows from acks whose rows have been deleted, and counts them.
+     *
+     * @param leasedFrom the queues whose nudges were read along with the acks, and need no wake-up
+     */
+    private List<Optional<Outcome>> afterAcks(
+            Session session, List<Settlement> acks, Set<StoredMessage> fenced, Set<String> leasedFrom) {
+        for (Settlement ack : acks) {
+            if (ack.message().takesTurns() && !leasedFrom.contains(ack.message().queue())) {
+                session.wake(ack.message().queue(), session.now());
+            }
+        }
         followAcks(
                 session,
                 fenced.isEmpty()
@@ -158,9 +171,6 @@ public final class Settler {
         List<Long> journals = new ArrayList<>();
         for (Settlement settlement : acks) {
             StoredMessage message = settlement.message();
-            if (message.takesTurns()) {
-                session.wake(message.queue(), session.now());
-            }
             if (!settlement.isPlainAck() && settlement.outcome() instanceof DeliveryOutcome.Ack ack) {
                 endings.add(new Ending(message, Outcome.ACKED, ack.result(), null));
                 if (ack.retention() > 0) {

@@ -55,8 +55,8 @@ public final class PortableLeasing implements Leasing {
                 .values()
                 .forEach(run -> Sql.chunks(run).forEach(chunk -> fenced.addAll(deleteHeld(session, chunk))));
         messages.stream()
-                .filter(message -> !fenced.contains(message))
-                .forEach(message -> Nudges.add(session, message, session.now()));
+                .filter(message -> message.takesTurns() && !fenced.contains(message))
+                .forEach(message -> Nudges.addQuietly(session, message.lane(), session.now()));
         session.flush();
         return fenced;
     }
