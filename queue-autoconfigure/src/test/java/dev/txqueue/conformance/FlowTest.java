@@ -19,7 +19,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.Assert;
 
 /** Priorities, groups, pauses and the limits that count across nodes. */
 @OnEveryDatabase(
@@ -136,6 +141,32 @@ class FlowTest {
                 done.stream().map(it -> it.deliveries().get(0).endedAt()).toList());
         // A lower bound by the database's clock, which a slow machine cannot break.
         assertThat(Duration.between(done.get(0).enqueuedAt(), lastEnd)).isGreaterThan(Duration.ofMillis(600));
+    }
+
+    @Test
+    void whatAFastRateLeasedAheadOfAStalledHandlerGoesBack(Cluster cluster) {
+        var listener = new Stalling(ConcurrentHashMap.newKeySet(), new CountDownLatch(1));
+        Node node = cluster.start(listener, "rate-limit=100000/s", "concurrency=1");
+        node.queue("q").sendAll(IntStream.range(0, 2 * Stalling.AFTER).boxed().toList());
+        await().until(() ->
+                listener.seen().size() == Stalling.AFTER && node.stats("q").running() == 1);
+
+        listener.open().countDown();
+        node.awaitDrained("q");
+        assertThat(listener.seen()).hasSize(2 * Stalling.AFTER);
+        assertThat(node.handled("q", "retried")).isZero();
+    }
+
+    record Stalling(Set<Integer> seen, CountDownLatch open) {
+        static final int AFTER = 200;
+
+        @QueueListener("q")
+        void on(Integer number) throws InterruptedException {
+            Assert.state(seen.add(number), "It came twice");
+            if (seen.size() == AFTER) {
+                open.await();
+            }
+        }
     }
 
     private static List<Object> awaitOnly(Node node, String queue, int count) {

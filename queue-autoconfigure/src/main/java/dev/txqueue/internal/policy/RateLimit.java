@@ -45,9 +45,14 @@ public record RateLimit(long permits, Duration period) {
         return Math.min(MAX_BURST_MICROS, period.toMillis() * 1000 / 50);
     }
 
+    /** How long after its lease a message may start, with the rate still holding. */
+    public long lateStartMicros() {
+        return burstMicros() / 2;
+    }
+
     /** The permits are spread over more than the period, which leaves room in any period for a burst and for late starts. */
     public double microsPerPermit() {
-        return (period.toMillis() * 1000.0 + 1.5 * burstMicros()) / permits;
+        return (period.toMillis() * 1000.0 + burstMicros() + lateStartMicros()) / permits;
     }
 
     /** How many permits can be had now, given the time up to which they have been spent. */

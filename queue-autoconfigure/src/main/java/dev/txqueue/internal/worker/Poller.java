@@ -95,7 +95,7 @@ final class Poller {
         boolean draining = !leasing;
         long wait = Loop.UNTIL_WOKEN;
         for (ServedQueue queue : queues.values()) {
-            wait = Math.min(wait, queue.worker.handBack(draining ? 0 : QueueWorker.MAX_WAIT));
+            wait = Math.min(wait, queue.worker.handBack(draining));
             wait = Math.min(wait, queue.worker.reinforce());
             long dueAt = queue.dueAt(!held.hasSuspect());
             if (dueAt != Cursor.NEVER && wants(queue)) {
@@ -108,7 +108,7 @@ final class Poller {
             return wait;
         }
 
-        pending.collect(draining, message -> queue(message.queue()).settling(message));
+        pending.collect(draining, message -> queue(message.queue()).settling(message, clock.micros()));
         try {
             settleAndLease();
             leaseThrottled();

@@ -1,7 +1,5 @@
 package dev.txqueue.internal.worker;
 
-import java.util.concurrent.TimeUnit;
-
 /**
  * How many messages to hold beyond those that free workers can start. It is what the workers get through in a short
  * while, by measured handler time, so a queue of slow messages holds none.
@@ -10,17 +8,19 @@ public final class Prefetch {
 
     public static final int MAX_LEASE = 1000;
 
-    private static final long WINDOW = TimeUnit.MILLISECONDS.toNanos(50);
     private static final int MOST = 2 * MAX_LEASE;
 
     private final int slots;
+    private final long window;
     private long sampledNanos;
     private int sampledMessages;
     private double nanosPerMessage;
     private int size;
 
-    Prefetch(int slots) {
+    /** @param window the short while, in nanoseconds */
+    Prefetch(int slots, long window) {
         this.slots = slots;
+        this.window = window;
     }
 
     int size() {
@@ -42,7 +42,7 @@ public final class Prefetch {
         if (sampledMessages > 0) {
             double latest = (double) sampledNanos / sampledMessages;
             nanosPerMessage = nanosPerMessage == 0 ? latest : (nanosPerMessage + latest) / 2;
-            double fits = slots * (double) WINDOW / Math.max(1, nanosPerMessage);
+            double fits = slots * (double) window / Math.max(1, nanosPerMessage);
             size = (int) Math.min(fits, Math.min(MOST, (double) size + sampledMessages));
             sampledMessages = 0;
             sampledNanos = 0;

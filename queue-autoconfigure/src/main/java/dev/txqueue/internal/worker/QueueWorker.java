@@ -14,6 +14,8 @@ import dev.txqueue.internal.loop.Loop;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.policy.QueuePolicy;
+import dev.txqueue.internal.policy.RateLimit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -28,7 +30,7 @@ import org.slf4j.LoggerFactory;
 final class QueueWorker {
 
     /** Well inside the 250 ms that are promised, since handing back takes a round trip. */
-    static final long MAX_WAIT = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long MAX_WAIT = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** A large lease gets just the runners that can finish it in this time. More would crowd out the poller. */
     private static final long SHORT_HANDED = TimeUnit.MILLISECONDS.toNanos(25);
@@ -45,6 +47,7 @@ final class QueueWorker {
     private final Timeouts timeouts;
     private final int concurrency;
     private final int perSlot;
+    private final long prefetchedWait;
     private final Prefetch prefetch;
     private final Deque<LeasedMessage> buffer = new ArrayDeque<>();
 
@@ -53,6 +56,7 @@ final class QueueWorker {
 
     private int runners;
     private long restingUntil = System.nanoTime();
+    private volatile long longestWait = MAX_WAIT;
 
     QueueWorker(
             Endpoint endpoint,
@@ -75,7 +79,26 @@ final class QueueWorker {
         this.perSlot = Math.max(
                 1,
                 endpoint.handlers().stream().mapToInt(Handler::batchSize).min().orElse(1));
-        this.prefetch = new Prefetch(concurrency);
+        this.prefetchedWait = prefetchedWait(endpoint);
+        this.prefetch = new Prefetch(concurrency, prefetchedWait / 4);
+    }
+
+    /**
+     * How long a message that was leased ahead of a free slot may wait for one, or zero if none may be. It would hold a place
+     * that another node could use. Under a rate alone it may start as late as the rate allows, unless it needs a connection too.
+     */
+    private static long prefetchedWait(Endpoint endpoint) {
+        QueuePolicy policy = endpoint.policy();
+        if (policy.clusterConcurrency() != null || policy.groupRateLimit() != null) {
+            return 0;
+        }
+        RateLimit rate = policy.rateLimit();
+        if (rate == null) {
+            return MAX_WAIT;
+        }
+        return endpoint.handlers().stream().anyMatch(Handler::isTransactional)
+                ? 0
+                : TimeUnit.MICROSECONDS.toNanos(rate.lateStartMicros());
     }
 
     /** How many messages to lease now. */
@@ -98,10 +121,9 @@ final class QueueWorker {
         int more;
         synchronized (this) {
             buffer.addAll(leased);
-            // What a throttled queue leases counts against the whole cluster, so it leases only what can start.
-            if (!endpoint.policy().isThrottled()) {
-                prefetch.resize();
-            }
+            prefetch.resize();
+            boolean prefetched = buffer.size() > (long) (slots() - runners) * perSlot;
+            longestWait = prefetched && prefetchedWait > 0 ? prefetchedWait : MAX_WAIT;
             int enough = (int) Math.min(slots(), Math.ceil(prefetch.nanosFor(buffer.size()) / SHORT_HANDED));
             more = claimSlots(leased.size() >= Prefetch.MAX_LEASE / 2 ? enough : slots());
         }
@@ -127,10 +149,10 @@ final class QueueWorker {
         return Loop.UNTIL_WOKEN;
     }
 
-    /** Hands back the messages that have waited this long, and returns the nanoseconds until it should be called again. */
-    synchronized long handBack(long longestWait) {
+    /** Hands back the messages that have waited too long, or all. Returns the nanoseconds until it should be called again. */
+    synchronized long handBack(boolean all) {
         long now = System.nanoTime();
-        while (!buffer.isEmpty() && now - buffer.getFirst().receivedAt() >= longestWait) {
+        while (!buffer.isEmpty() && (all || now - buffer.getFirst().receivedAt() >= longestWait)) {
             release(List.of(buffer.removeFirst()));
             prefetch.reset();
         }
@@ -223,7 +245,7 @@ final class QueueWorker {
         LeasedMessage first = call.get(0);
         Handler handler = first.handler();
         boolean transactional = handler != null && handler.isTransactional();
-        long patience = first.hasStarted() ? Long.MAX_VALUE : first.receivedAt() + MAX_WAIT - System.nanoTime();
+        long patience = first.hasStarted() ? Long.MAX_VALUE : first.receivedAt() + longestWait - System.nanoTime();
         if (patience <= 0 || (transactional && !takeTransactionSlot(patience))) {
             release(call);
             return;

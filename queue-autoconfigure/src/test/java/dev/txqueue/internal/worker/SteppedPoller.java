@@ -55,8 +55,8 @@ final class SteppedPoller {
         cursor.wake(0);
     }
 
-    void sweep() {
-        store.leasing().sweep(session, List.of(queue));
+    Leasing.Sweep sweep() {
+        return store.leasing().sweep(session, List.of(queue));
     }
 
     void drain() {
