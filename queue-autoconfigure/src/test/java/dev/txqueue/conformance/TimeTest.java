@@ -124,6 +124,22 @@ class TimeTest {
         await().until(() -> worker.handled("q", "expired") == 1);
     }
 
+    @Test
+    void aBacklogOfStaleMessagesGoesWholeAndLetsTheFreshOnesRun(Cluster cluster) {
+        Node sender = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
+        Destination stale =
+                sender.queue("q").at(Instant.now().minus(Duration.ofDays(1))).ttl(Duration.ofHours(1));
+        sender.queue("q").send("first");
+        stale.sendAll(Collections.nCopies(1100, "stale"));
+        sender.queue("q").send("last");
+
+        var listener = new Recorder();
+        Node worker = cluster.start(listener);
+        worker.awaitDrained("q");
+        assertThat(listener.seen).containsExactlyInAnyOrder("first", "last");
+        await().until(() -> worker.handled("q", "expired") == 1100);
+    }
+
     @TimeToLive("50ms")
     record Tick() {}
 

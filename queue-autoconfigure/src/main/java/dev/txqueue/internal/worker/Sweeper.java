@@ -42,6 +42,8 @@ final class Sweeper {
     private long interval;
     private long lastCost;
     private boolean failed;
+    private boolean expiring;
+    private long lookAt;
     private long affordableAt = System.nanoTime();
 
     Sweeper(
@@ -70,7 +72,20 @@ final class Sweeper {
         }
     }
 
+    /** Stale messages go batch after batch, without a sweep for each: one that has to pass over them is dear. */
     private long tick() {
+        if (expiring) {
+            expire();
+            if (expiring && System.nanoTime() - lookAt < 0) {
+                return 0;
+            }
+        }
+        long wait = sweepIfDue();
+        lookAt = System.nanoTime() + wait;
+        return expiring ? 0 : wait;
+    }
+
+    private long sweepIfDue() {
         if (due.nanosLeft() > 0) {
             return due.nanosLeft();
         }
@@ -104,9 +119,7 @@ final class Sweeper {
         if (sweep.hasExpiredLease() || leases.grace().isAway()) {
             reclaim();
         }
-        if (sweep.hasStaleMessage()) {
-            expire();
-        }
+        expiring |= sweep.hasStaleMessage();
     }
 
     private Leasing.Sweep look(Session session) {
@@ -138,8 +151,9 @@ final class Sweeper {
     }
 
     private void expire() {
-        if (unwatched.transact(session -> cancellations.expireWaiting(session, EXPIRED_AT_ONCE)) == EXPIRED_AT_ONCE) {
-            due.within(0);
-        }
+        // A batch that keeps failing must not keep the sweeps from running.
+        expiring = false;
+        expiring =
+                unwatched.transact(session -> cancellations.expireWaiting(session, EXPIRED_AT_ONCE)) == EXPIRED_AT_ONCE;
     }
 }

@@ -503,13 +503,17 @@ BEGIN
 END $$;
 
 -- The first waiting entry of each tier of each queue, read from the head of the index; tier 4 is the queue's nudges.
-CREATE OR REPLACE FUNCTION heads(p_queues text[]) RETURNS TABLE (queue text, tier integer, due_at bigint, id bigint)
+-- It passes over stale messages, so that a worker starts behind them while the sweeper deletes them.
+CREATE OR REPLACE FUNCTION first_waiting(p_now bigint, p_queues text[])
+RETURNS TABLE (queue text, tier integer, due_at bigint, id bigint)
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
 BEGIN
     RETURN QUERY
     SELECT q.name, t.tier, head.due_at, head.id FROM unnest(p_queues) AS q (name), generate_series(0, 3) AS t (tier), LATERAL (
-        SELECT m.due_at, m.id FROM message m WHERE m.state = 0 AND m.queue = q.name AND m.tier = t.tier
+        SELECT m.due_at, m.id FROM message m
+        WHERE m.state = 0 AND m.queue = q.name AND m.tier = t.tier
+          AND (m.expires_at <= p_now AND NOT (m.at_most_once AND m.started)) IS NOT TRUE
         ORDER BY m.due_at, m.id LIMIT 1) head
     UNION ALL
     SELECT q.name, 4, head.due_at, 0::bigint FROM unnest(p_queues) AS q (name), LATERAL (
@@ -614,18 +618,17 @@ BEGIN
                  ORDER BY id LIMIT 1;
 END $$;
 
--- This may run in a listener's transaction. A loop, because a join could read all of a workflow's calls for each.
+-- This may run in a listener's transaction. Each row is looked up by itself, because a join could read all of a workflow's
+-- calls for each.
 CREATE OR REPLACE FUNCTION end_calls(p_workflow bigint[], p_call bigint[], p_error text[], p_codec text[], p_result bytea[])
 RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off AS $$
-DECLARE
-    v_end record;
 BEGIN
-    FOR v_end IN SELECT * FROM unnest(p_workflow, p_call, p_error, p_codec, p_result) AS e (workflow, id, error, codec, result) LOOP
-        UPDATE workflow_call SET ended = true, error = v_end.error, codec = v_end.codec, result = v_end.result
-        WHERE workflow_id = v_end.workflow AND ended = false AND message_id = v_end.id;
-    END LOOP;
+    UPDATE workflow_call c SET ended = true, error = e.error, codec = e.codec, result = e.result
+    FROM unnest(p_workflow, p_call, p_error, p_codec, p_result) AS e (workflow, id, error, codec, result), LATERAL (
+        SELECT ctid FROM workflow_call WHERE workflow_id = e.workflow AND ended = false AND message_id = e.id LIMIT 1) open
+    WHERE c.ctid = open.ctid;
 END $$;
 
 -- Journals

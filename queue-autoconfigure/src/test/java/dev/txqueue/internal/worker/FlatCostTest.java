@@ -16,6 +16,7 @@ import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.ReadMeter;
 import dev.txqueue.internal.store.ReadMeter.Reads;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,18 @@ class FlatCostTest {
     @Slow
     void aLeaseCostsTheSameWith500000Keys() {
         polling(() -> assertFlat(5000, HUGE, LEASE, this::fillWithKeys));
+    }
+
+    @Test
+    void aSweepPlacesTheCursorBehindStaleMessages() {
+        polling(() -> {
+            queue.at(Instant.EPOCH).ttl(Duration.ofHours(1)).sendAll(Collections.nCopies(100, "stale"));
+            long fresh = queue.send("fresh").id();
+
+            assertThat(poller.sweep().heads())
+                    .extracting(head -> head.position().id())
+                    .containsExactly(fresh);
+        });
     }
 
     @Test

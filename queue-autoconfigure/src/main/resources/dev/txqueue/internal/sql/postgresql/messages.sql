@@ -122,7 +122,7 @@ SELECT unnest(${t}next_in_groups(:now, :queue, :groups::text[], :permits::intege
 -- name: sweep
 SELECT ${now}, EXISTS (SELECT FROM ${t}lease WHERE expires_at <= ${now}), (SELECT ${t}has_stale_message(${now})),
        queue, tier, due_at, id, ${schedule-sweep-columns}
-FROM (SELECT) once LEFT JOIN ${t}heads(:queues::text[]) ON true
+FROM (SELECT) once LEFT JOIN ${t}first_waiting(${now}, :queues::text[]) ON true
 
 -- name: renew
 UPDATE ${t}lease SET expires_at = ${now} + duration
@@ -175,7 +175,7 @@ SELECT q.name, counts.* FROM unnest(:queues::text[]) AS q (name), LATERAL (
            greatest(0, blocked.n - blocked.scheduled - free.ready - free.scheduled) AS blocked,
            (SELECT coalesce(sum(n), 0) FROM running) AS running,
            (SELECT count(*) FROM (SELECT FROM ${t}message WHERE dead_reason IS NOT NULL AND queue = q.name LIMIT :cap) m) AS dead,
-           least(free.oldest, (SELECT min(due_at) FROM ${t}heads(ARRAY[q.name]) WHERE tier < 4)) AS oldest_due,
+           least(free.oldest, (SELECT min(due_at) FROM ${t}first_waiting(${now}, ARRAY[q.name]) WHERE tier < 4)) AS oldest_due,
            (SELECT min(leased_at) FROM running WHERE n > 0) AS oldest_lease
     FROM blocked, free
 ) counts
