@@ -79,7 +79,9 @@ public final class DatabaseOutbox implements Outbox, Dispatcher {
             Iterator<Draft> rest = drafts.get().iterator();
             List<NewMessage> first = encodePart(rest, trace);
             if (!rest.hasNext()) {
-                return first.isEmpty() ? List.of() : transactions.write(session -> sender.send(session, first));
+                return first.isEmpty()
+                        ? List.of()
+                        : transactions.write(session -> sender.send(session, first), sender.isOneStatement(first));
             }
             AtomicBoolean retried = new AtomicBoolean();
             return transactions

@@ -27,9 +27,14 @@ public final class SendTransactions {
 
     /** Outside a transaction, the work may be run again after it has rolled back. */
     public <T> T write(Function<Session, T> work) {
+        return write(work, false);
+    }
+
+    /** @param oneStatement outside a transaction, such work is spared the round trips of BEGIN and COMMIT */
+    <T> T write(Function<Session, T> work, boolean oneStatement) {
         if (!caller.isOpen()) {
             caller.checkNoneIsHidden();
-            return commitAlone(work);
+            return oneStatement ? own.call(work) : commitAlone(work);
         }
         caller.checkWritable();
         return caller.join(work);

@@ -78,6 +78,11 @@ public final class Sender {
         return results;
     }
 
+    /** Whether {@link #send} is atomic for these without a transaction. */
+    public boolean isOneStatement(List<NewMessage> messages) {
+        return sending.isOneStatement(messages);
+    }
+
     /** With no subscriber, a message stays addressed to its topic and becomes a dead letter. */
     private List<NewMessage> copies(Session session, NewMessage message, Map<String, List<String>> subscribers) {
         List<String> queues = !message.toTopic()

@@ -18,6 +18,11 @@ public interface Sending {
      */
     List<SendResult> insert(Session session, List<NewMessage> messages, QueuePolicies policies);
 
+    /** Whether {@link #insert} stores these with one statement that waits for no key, and so needs no transaction. */
+    default boolean isOneStatement(List<NewMessage> messages) {
+        return false;
+    }
+
     /** The messages that were sent with a key, read without locks. */
     default List<MessageRow> messagesWithKey(Session session, String queue, String key) {
         return DedupKeys.messages(session, queue, key);

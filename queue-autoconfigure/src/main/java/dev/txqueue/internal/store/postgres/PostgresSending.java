@@ -30,8 +30,8 @@ final class PostgresSending implements Sending {
             session.setNow(row.getLong(3));
             return new SendResult(row.getLong(1), row.getBoolean(2));
         };
-        NewMessage first = messages.get(0);
-        if (messages.size() == 1 && first.keyToClaim() == null && !first.toTopic()) {
+        if (isOneStatement(messages)) {
+            NewMessage first = messages.get(0);
             Sql insert = first.options() == SendOptions.NONE
                     ? first.content().bindTo(session.sql("insert-plain")).with("queue", first.destination())
                     : first.bindTo(session.sql("insert-one"));
@@ -48,6 +48,12 @@ final class PostgresSending implements Sending {
         }
         session.setNow(firstStoredAt);
         return results;
+    }
+
+    @Override
+    public boolean isOneStatement(List<NewMessage> messages) {
+        NewMessage first = messages.get(0);
+        return messages.size() == 1 && first.keyToClaim() == null && !first.toTopic();
     }
 
     /** Writes only changes, so that a node can restart on a read-only database, and in one order, against deadlocks. */
