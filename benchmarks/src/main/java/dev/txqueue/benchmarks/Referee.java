@@ -118,6 +118,7 @@ final class Referee {
 
     private void show(Workload workload, String step, Entrant entrant, Round round) {
         String figures = workload.columns().stream()
+                .filter(round.values()::containsKey)
                 .map(metric -> metric.heading() + " " + Metric.format(round.value(metric)))
                 .collect(Collectors.joining("; "));
         progress.accept("%-14s %-9s %-22s %s".formatted(workload.name(), step, entrant.id(), figures));
