@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
@@ -30,7 +31,10 @@ record Options(
 
     private static final List<Option> ALL = List.of(
             new Option("workloads", "", "the workloads to run, with commas between; all by default"),
-            new Option("contenders", "", "libraries (txqueue) or their variants (txqueue-batch); all by default"),
+            new Option(
+                    "contenders",
+                    "",
+                    "libraries (txqueue) or their variants (txqueue-batch, txqueue-plain); all by default"),
             new Option("smoke", "false", "run briefly and judge no timing"),
             new Option("report-only", "false", "run nothing, and write the report from the saved results"),
             new Option("output", "", "where results go; benchmarks/target/results/DATABASE by default"),
@@ -121,8 +125,13 @@ record Options(
 
     boolean includes(Entrant entrant) {
         return contenders.isEmpty()
-                || contenders.contains(entrant.id())
+                || contenders.contains(nameOf(entrant))
                 || contenders.contains(entrant.library().id());
+    }
+
+    /** A library's own id stands for all its variants. */
+    private static String nameOf(Entrant entrant) {
+        return entrant.id().equals(entrant.library().id()) ? entrant.id() + "-plain" : entrant.id();
     }
 
     /** Refuses a workload or contender that does not exist. */
@@ -136,7 +145,7 @@ record Options(
                 contenders,
                 known.stream()
                         .flatMap(workload -> workload.entrants().stream())
-                        .map(Entrant::id)
+                        .flatMap(entrant -> Stream.of(entrant.library().id(), nameOf(entrant)))
                         .distinct()
                         .toList());
     }
