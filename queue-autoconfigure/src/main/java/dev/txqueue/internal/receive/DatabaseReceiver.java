@@ -9,18 +9,14 @@ import dev.txqueue.QueueReceiver;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
-import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.policy.QueuePolicies;
-import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.lease.Leases;
-import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
-import dev.txqueue.internal.worker.Cursor;
 import dev.txqueue.internal.worker.Prefetch;
 import dev.txqueue.observation.Outcome;
 import java.time.Duration;
@@ -31,25 +27,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.springframework.util.Assert;
+import org.springframework.util.ConcurrentLruCache;
 
 /** The {@link QueueReceiver} bean. It keeps nothing about a lease, so any node can settle one from its receipt. */
 public final class DatabaseReceiver implements QueueReceiver {
 
-    private static final long MAX_BYTES = 16 << 20;
-    private static final int MAX_CURSORS = 1000;
-
-    /** Where the last receive stopped in a backlog, and until when that is preferred to reading from the head. */
-    private record Bookmark(Cursor cursor, long trustedUntil) {}
+    private static final int MAX_READERS = 1000;
 
     private final Sessions sessions;
     private final Leases leases;
-    private final Throttle throttle;
+
     private final Settler settler;
     private final Codecs codecs;
     private final QueuePolicies policies;
-    private final Map<String, Bookmark> bookmarks = new ConcurrentHashMap<>();
+    private final ConcurrentLruCache<String, QueueReader> readers;
 
     public DatabaseReceiver(
             Sessions sessions,
@@ -60,10 +53,12 @@ public final class DatabaseReceiver implements QueueReceiver {
             QueuePolicies policies) {
         this.sessions = sessions;
         this.leases = leases;
-        this.throttle = throttle;
+
         this.settler = settler;
         this.codecs = codecs;
         this.policies = policies;
+        readers = new ConcurrentLruCache<>(
+                MAX_READERS, queue -> new QueueReader(queue, sessions, leases, throttle, policies));
     }
 
     @Override
@@ -73,14 +68,15 @@ public final class DatabaseReceiver implements QueueReceiver {
                 max >= 1 && max <= Prefetch.MAX_LEASE,
                 () -> "max must be between 1 and " + Prefetch.MAX_LEASE + ", but is " + max);
         long duration = Micros.of(Limits.positiveDuration("leaseDuration", leaseDuration));
-        Sessions watched = leases.grace().watching(sessions);
-        if (watched.transact(session -> leases.reclaimExpired(session, queue) > 0)) {
-            bookmarks.remove(queue);
-        }
         List<Lease> received = new ArrayList<>();
-        long maxBytes = MAX_BYTES;
+        long maxBytes = QueueReader.MAX_BYTES;
         while (received.isEmpty() && maxBytes > 0) {
-            maxBytes = leaseOnce(queue, max, maxBytes, duration, received);
+            QueueReader.Share share = readers.get(queue).lease(new QueueReader.Want(max, maxBytes, duration));
+            share.messages().stream()
+                    .map(this::lease)
+                    .filter(lease -> lease.start(share.leasedAt()))
+                    .forEach(received::add);
+            maxBytes = share.nextBytes();
         }
         return received;
     }
@@ -94,13 +90,33 @@ public final class DatabaseReceiver implements QueueReceiver {
 
     @Override
     public List<Boolean> settle(List<LeaseOutcome> outcomes) {
+        return settle(outcomes, Map.of());
+    }
+
+    @Override
+    public List<Boolean> ackAll(List<Lease> received) {
+        Map<Long, StoredMessage> known = new HashMap<>();
+        for (Lease lease : received) {
+            if (lease instanceof ManualLease own) {
+                known.put(own.stored().token(), own.stored());
+            }
+        }
+        return settle(
+                received.stream()
+                        .map(lease -> LeaseOutcome.ack(lease.receipt()))
+                        .toList(),
+                known);
+    }
+
+    /** @param known by token, the messages that need not be read again */
+    private List<Boolean> settle(List<LeaseOutcome> outcomes, Map<Long, StoredMessage> known) {
         Assert.isTrue(
                 outcomes.size() <= Prefetch.MAX_LEASE,
                 () -> "At most " + Prefetch.MAX_LEASE + " leases can be settled at once");
         Map<Receipt, LeaseOutcome> asked = new LinkedHashMap<>();
         outcomes.forEach(outcome -> Assert.isTrue(
                 asked.put(Receipt.parse(outcome.receipt()), outcome) == null, "A receipt is given twice"));
-        Map<Receipt, Optional<Outcome>> done = sessions.transact(session -> settle(session, asked));
+        Map<Receipt, Optional<Outcome>> done = sessions.transact(session -> settle(session, asked, known));
         return asked.entrySet().stream()
                 .map(it -> done.getOrDefault(it.getKey(), Optional.of(Outcome.LEASE_LOST))
                         .map(outcome -> outcome != Outcome.LEASE_LOST)
@@ -109,24 +125,23 @@ public final class DatabaseReceiver implements QueueReceiver {
     }
 
     /** What became of each message that was still held, as {@link Settler#settle} says it. */
-    private Map<Receipt, Optional<Outcome>> settle(Session session, Map<Receipt, LeaseOutcome> asked) {
+    private Map<Receipt, Optional<Outcome>> settle(
+            Session session, Map<Receipt, LeaseOutcome> asked, Map<Long, StoredMessage> known) {
         Map<Long, Long> leasedAt = leases.lockAll(
                 session, asked.keySet().stream().map(Receipt::token).toList());
-        List<Settlement> settlements =
-                MessageRows.read(
-                                session,
-                                asked.keySet().stream()
-                                        .map(Receipt::id)
-                                        .distinct()
-                                        .toList())
-                        .stream()
-                        .filter(message -> asked.containsKey(Receipt.of(message)))
-                        .map(message -> new Settlement(
-                                message,
-                                leasedAt.getOrDefault(message.token(), 0L),
-                                lease(message)
-                                        .outcomeOf(requireNonNull(asked.get(Receipt.of(message))), session.now())))
-                        .toList();
+        List<Long> unread = asked.keySet().stream()
+                .filter(receipt -> !known.containsKey(receipt.token()))
+                .map(Receipt::id)
+                .distinct()
+                .toList();
+        List<Settlement> settlements = Stream.concat(
+                        known.values().stream(), MessageRows.read(session, unread).stream())
+                .filter(message -> asked.containsKey(Receipt.of(message)))
+                .map(message -> new Settlement(
+                        message,
+                        leasedAt.getOrDefault(message.token(), 0L),
+                        lease(message).outcomeOf(requireNonNull(asked.get(Receipt.of(message))), session.now())))
+                .toList();
         Iterator<Optional<Outcome>> outcomes =
                 settler.settle(session, settlements).iterator();
         Map<Receipt, Optional<Outcome>> done = new HashMap<>();
@@ -144,39 +159,6 @@ public final class DatabaseReceiver implements QueueReceiver {
         return sessions.transact(session -> leases.find(session, receipt.id(), receipt.token()))
                 .filter(message -> lease(message).settle(outcome))
                 .isPresent();
-    }
-
-    /** Returns the bytes to allow another look, or zero if that could not find what this one did not. */
-    private long leaseOnce(String queue, int max, long maxBytes, long duration, List<Lease> received) {
-        Bookmark saved = bookmarks.remove(queue);
-        boolean fromHead = saved == null || System.nanoTime() - saved.trustedUntil() > 0;
-        Cursor cursor = saved == null || fromHead ? new Cursor(Position.HEAD) : saved.cursor();
-        QueuePolicy policy = policies.of(queue);
-        Leasing.Request request =
-                new Leasing.Request(queue, leases.newToken(), policy, duration, max, maxBytes, cursor.take(), true);
-
-        long start = System.nanoTime();
-        List<StoredMessage> messages = new ArrayList<>();
-        Throttle.Result result = sessions.transact(session -> {
-            Throttle.Result leased = throttle.lease(session, request);
-            messages.addAll(leases.split(session, leased.grant().messages(), duration));
-            return leased;
-        });
-        Leasing.Grant grant = result.grant();
-        if (!messages.isEmpty() && grant.isFull() && bookmarks.size() < MAX_CURSORS) {
-            cursor.advance(grant, result.now());
-            long end = System.nanoTime();
-            bookmarks.put(queue, saved == null || fromHead ? new Bookmark(cursor, end + 10 * (end - start)) : saved);
-        }
-        for (StoredMessage message : messages) {
-            ManualLease lease = lease(message);
-            if (lease.start(result.now())) {
-                received.add(lease);
-            }
-        }
-        return !fromHead || !messages.isEmpty() || grant.hasMoreNudges() || grant.leftSize() > 0
-                ? Math.max(MAX_BYTES, grant.leftSize())
-                : 0;
     }
 
     private ManualLease lease(StoredMessage message) {

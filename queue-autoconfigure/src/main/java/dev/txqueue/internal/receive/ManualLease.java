@@ -50,6 +50,10 @@ final class ManualLease extends MessageView implements Lease {
         this.codecs = codecs;
     }
 
+    StoredMessage stored() {
+        return message;
+    }
+
     /** Returns whether the message may be handed out. If it may not, it has been settled or is lost. */
     boolean start(long leasedAt) {
         DeliveryOutcome obstacle = OutcomeRules.beforeStart(message, policy, leasedAt);

@@ -89,7 +89,9 @@ public final class RequestRouter {
 
     private static Route find(
             List<Route> routes, String path, HttpServletRequest request, HttpServletResponse response) {
-        List<Route> here = routes.stream().filter(route -> route.serves(path)).toList();
+        String wanted = Route.pathFor(path);
+        List<Route> here =
+                routes.stream().filter(route -> route.path().equals(wanted)).toList();
         if (here.isEmpty()) {
             throw Problem.notFound("There is no such operation");
         }

@@ -33,38 +33,69 @@ public final class RequestBinder {
     private static final String DURATION = "a duration with a unit, such as \"30s\", \"5m\" or \"PT1H\"";
     private static final String TIME = "a time with an offset, such as \"2030-01-31T09:00:00Z\"";
 
+    /** Reflection on parameters is slow, and a batch binds a thousand records. */
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+            Constructor<?> constructor = BeanUtils.getResolvableConstructor(type);
+            return new Shape(
+                    constructor,
+                    Stream.of(constructor.getParameters()).map(Field::new).toList());
+        }
+    };
+
+    private record Shape(Constructor<?> constructor, List<Field> fields) {}
+
+    private record Field(
+            String name,
+            JavaType type,
+            boolean unwrapped,
+            boolean nullable,
+            @Nullable Count count) {
+
+        Field(Parameter parameter) {
+            this(
+                    parameter.getName(),
+                    Json.MAPPER.constructType(parameter.getParameterizedType()),
+                    parameter.isAnnotationPresent(JsonUnwrapped.class),
+                    Nullness.forParameter(parameter) == Nullness.NULLABLE,
+                    parameter.getAnnotation(Count.class));
+        }
+    }
+
     private RequestBinder() {}
 
     /** The names that a request for this record may have. */
     public static List<String> names(Class<?> type) {
-        return Stream.of(BeanUtils.getResolvableConstructor(type).getParameters())
-                .flatMap(field -> isUnwrapped(field) ? names(field.getType()).stream() : Stream.of(field.getName()))
+        return SHAPES.get(type).fields().stream()
+                .flatMap(field ->
+                        field.unwrapped() ? names(field.type().getRawClass()).stream() : Stream.of(field.name()))
                 .toList();
     }
 
     public static <T> T bind(Class<T> type, RequestFields fields) {
-        Constructor<T> constructor = BeanUtils.getResolvableConstructor(type);
-        Stream<Parameter> components = Stream.of(constructor.getParameters());
-        return BeanUtils.instantiateClass(
-                constructor, components.map(it -> value(it, fields)).toArray());
+        Shape shape = SHAPES.get(type);
+        return type.cast(BeanUtils.instantiateClass(
+                shape.constructor(),
+                shape.fields().stream().map(it -> value(it, fields)).toArray()));
     }
 
-    private static @Nullable Object value(Parameter field, RequestFields fields) {
-        if (isUnwrapped(field)) {
-            return bind(field.getType(), fields);
+    private static @Nullable Object value(Field field, RequestFields fields) {
+        if (field.unwrapped()) {
+            return bind(field.type().getRawClass(), fields);
         }
-        String name = field.getName();
+        String name = field.name();
         String json = fields.json(name).orElse(null);
-        Count count = field.getAnnotation(Count.class);
+        Count count = field.count();
         if (count != null) {
             return json == null
                     ? count.otherwise()
                     : parse(name, json, "a whole number from 1 to " + count.max(), text -> count(text, count));
         }
-        if (json == null && Nullness.forParameter(field) != Nullness.NULLABLE) {
+        if (json == null && !field.nullable()) {
             throw Problem.required(name);
         }
-        return json == null ? null : convert(name, json, Json.MAPPER.constructType(field.getParameterizedType()));
+        return json == null ? null : convert(name, json, field.type());
     }
 
     private static Object convert(String name, String json, JavaType type) {
@@ -139,9 +170,5 @@ public final class RequestBinder {
     private static Duration duration(String text) {
         Assert.isTrue(text.equals("0") || !text.matches("[+-]?\\d*"), "A bare number would be read as milliseconds");
         return DurationFormatterUtils.detectAndParse(text);
-    }
-
-    private static boolean isUnwrapped(Parameter field) {
-        return field.isAnnotationPresent(JsonUnwrapped.class);
     }
 }

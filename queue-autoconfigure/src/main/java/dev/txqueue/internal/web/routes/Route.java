@@ -77,8 +77,9 @@ public record Route(
         return new Route(method, path, rights, fields, false, maxBodyBytes, action);
     }
 
-    public boolean serves(String requested) {
-        return !requested.contains("{") && path.equals(ID.matcher(requested).replaceFirst("{id}"));
+    /** The path of the routes that serve a request. A request that itself has braces gets one that no route has. */
+    public static String pathFor(String requested) {
+        return requested.contains("{") ? "" : ID.matcher(requested).replaceFirst("{id}");
     }
 
     public static long idIn(String requested) {

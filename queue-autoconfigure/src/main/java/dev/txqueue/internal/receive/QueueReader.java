@@ -1,0 +1,129 @@
+package dev.txqueue.internal.receive;
+
+import dev.txqueue.internal.jdbc.GroupCommit;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.StoredMessage;
+import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.store.lease.Leases;
+import dev.txqueue.internal.store.lease.Leasing;
+import dev.txqueue.internal.store.lease.Throttle;
+import dev.txqueue.internal.worker.Cursor;
+import dev.txqueue.internal.worker.Prefetch;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+
+/**
+ * Leases from one queue for this node's receivers. Those that ask at the same time share one lease statement. Apart, each
+ * would scan past the others' rows, and lock some that the others are about to settle.
+ */
+final class QueueReader {
+
+    static final long MAX_BYTES = 16 << 20;
+
+    /** A read from the head crosses dead rows, so a backlog gets one part in this many of the time for it. */
+    private static final int HEAD_SHARE = 10;
+
+    record Want(int max, long maxBytes, long duration) {}
+
+    /**
+     * One receiver's messages, each under a lease of its own.
+     *
+     * @param nextBytes the bytes to allow another look, or zero if that could not find what this one did not
+     */
+    record Share(List<StoredMessage> messages, long leasedAt, long nextBytes) {}
+
+    private final String queue;
+    private final Sessions sessions;
+    private final Leases leases;
+    private final Throttle throttle;
+    private final QueuePolicies policies;
+    private final GroupCommit<Want, Supplier<Share>> together = new GroupCommit<>(group -> leaseOrFail(group.get()));
+
+    /** Where the last lease stopped in a backlog. */
+    private @Nullable Cursor bookmark;
+
+    private long trustedUntil;
+
+    QueueReader(String queue, Sessions sessions, Leases leases, Throttle throttle, QueuePolicies policies) {
+        this.queue = queue;
+        this.sessions = sessions;
+        this.leases = leases;
+        this.throttle = throttle;
+        this.policies = policies;
+    }
+
+    Share lease(Want want) {
+        return together.share(want, 0).map(Supplier::get).orElseGet(() -> new Share(List.of(), 0, want.maxBytes()));
+    }
+
+    /** A failure goes to each receiver: trying again alone could take a second lease after an answer was lost. */
+    private List<Supplier<Share>> leaseOrFail(List<Want> wants) {
+        try {
+            return leaseFor(wants).stream()
+                    .<Supplier<Share>>map(share -> () -> share)
+                    .toList();
+        } catch (DataAccessException e) {
+            return Collections.nCopies(wants.size(), () -> {
+                throw e;
+            });
+        }
+    }
+
+    private List<Share> leaseFor(List<Want> wants) {
+        long start = System.nanoTime();
+        Cursor saved = start - trustedUntil > 0 ? null : bookmark;
+        bookmark = null;
+        if (saved == null) {
+            leases.grace().watching(sessions).transact(session -> leases.reclaimExpired(session, queue));
+        }
+        Cursor cursor = saved == null ? new Cursor(Position.HEAD) : saved;
+        Leasing.Request request = request(wants, cursor);
+        List<List<StoredMessage>> dealt = new ArrayList<>();
+        Throttle.Result result = sessions.transact(session -> {
+            Throttle.Result leased = throttle.lease(session, request);
+            Iterator<StoredMessage> messages = leased.grant().messages().iterator();
+            for (Want want : wants) {
+                List<StoredMessage> own = new ArrayList<>();
+                while (own.size() < want.max() && messages.hasNext()) {
+                    own.add(messages.next());
+                }
+                dealt.add(leases.split(session, own, want.duration()));
+            }
+            return leased;
+        });
+        Leasing.Grant grant = result.grant();
+        if (!grant.messages().isEmpty() && grant.isFull()) {
+            cursor.advance(grant, result.now());
+            bookmark = cursor;
+            long end = System.nanoTime();
+            trustedUntil = saved == null ? end + HEAD_SHARE * (end - start) : trustedUntil;
+        }
+        boolean mayFindMore =
+                saved != null || !grant.messages().isEmpty() || grant.hasMoreNudges() || grant.leftSize() > 0;
+        long nextBytes = mayFindMore ? Math.max(MAX_BYTES, grant.leftSize()) : 0;
+        return dealt.stream()
+                .map(messages -> new Share(messages, result.now(), nextBytes))
+                .toList();
+    }
+
+    private Leasing.Request request(List<Want> wants, Cursor cursor) {
+        int max =
+                Math.min(Prefetch.MAX_LEASE, wants.stream().mapToInt(Want::max).sum());
+        long maxBytes = wants.stream().mapToLong(Want::maxBytes).max().orElseThrow();
+        return new Leasing.Request(
+                queue,
+                leases.newToken(),
+                policies.of(queue),
+                wants.get(0).duration(),
+                max,
+                maxBytes,
+                cursor.take(),
+                true);
+    }
+}
