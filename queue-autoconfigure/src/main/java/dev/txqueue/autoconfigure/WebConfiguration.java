@@ -5,6 +5,8 @@ import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.autoconfigure.settings.TxQueueProperties;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.receive.LongPolls;
 import dev.txqueue.internal.web.RequestRouter;
 import dev.txqueue.internal.web.TxQueueServlet;
 import dev.txqueue.internal.web.access.Authenticator;
@@ -58,11 +60,23 @@ class WebConfiguration {
         }
 
         @Bean
+        LongPolls txQueueLongPolls(QueueReceiver receiver, Store store, TxQueueProperties properties) {
+            return new LongPolls(
+                    receiver,
+                    store.side(),
+                    store.leasing(),
+                    store.leases(),
+                    store.wakeups(),
+                    properties.worker().pollInterval());
+        }
+
+        @Bean
         Routes txQueueRoutes(
                 QueueAdmin admin,
                 QueueHealth health,
                 Outbox outbox,
                 QueueReceiver receiver,
+                LongPolls polls,
                 Authenticator authenticator,
                 TxQueueProperties properties) {
             return new Routes(
@@ -70,6 +84,7 @@ class WebConfiguration {
                     health,
                     outbox,
                     receiver,
+                    polls::await,
                     authenticator.users(),
                     properties.maxPayloadSize().toBytes());
         }

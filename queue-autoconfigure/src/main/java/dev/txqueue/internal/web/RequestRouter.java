@@ -5,6 +5,7 @@ import dev.txqueue.internal.web.access.Caller;
 import dev.txqueue.internal.web.access.Right;
 import dev.txqueue.internal.web.access.SameOrigin;
 import dev.txqueue.internal.web.protocol.Json;
+import dev.txqueue.internal.web.protocol.LateResult;
 import dev.txqueue.internal.web.protocol.Problem;
 import dev.txqueue.internal.web.protocol.RequestFields;
 import dev.txqueue.internal.web.routes.ApiRequest;
@@ -78,7 +79,11 @@ public final class RequestRouter {
         Object result =
                 route.audited() ? AuditLog.run(route, admitted) : route.action().apply(admitted);
         JsonMapper json = caller.may(Right.PAYLOADS) ? Json.MAPPER : Json.WITHOUT_CONTENT;
-        write("application/json", json.writeValueAsBytes(result), response);
+        if (result instanceof LateResult<?> late) {
+            LateResponse.send(late, json, request);
+        } else {
+            write("application/json", json.writeValueAsBytes(result), response);
+        }
     }
 
     static void write(String type, byte[] body, HttpServletResponse response) throws IOException {

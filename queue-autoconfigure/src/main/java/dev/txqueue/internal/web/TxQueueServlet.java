@@ -49,29 +49,28 @@ public final class TxQueueServlet extends HttpServlet {
         HEADERS.forEach(response::setHeader);
         try {
             router.get().serve(request, response);
-        } catch (Problem problem) {
-            refuse(problem, request, response);
-        } catch (IllegalArgumentException e) {
-            refuse(Problem.badRequest(String.valueOf(e.getMessage())), request, response);
-        } catch (DataAccessException e) {
-            // A database's own message may quote a row.
-            log.warn("A request to the dashboard or the HTTP API failed in the database: {}", Loop.headline(e));
-            refuse(
-                    new Problem(HttpStatus.SERVICE_UNAVAILABLE, "The database failed or cannot be reached"),
-                    request,
-                    response);
         } catch (RuntimeException e) {
-            log.error("A request to the dashboard or the HTTP API failed", e);
-            refuse(
-                    new Problem(HttpStatus.INTERNAL_SERVER_ERROR, "The application's log has the cause"),
-                    request,
-                    response);
+            skipRestOfBody(request);
+            refuse(e, response);
         }
     }
 
-    private static void refuse(Problem problem, HttpServletRequest request, HttpServletResponse response)
-            throws IOException {
-        skipRestOfBody(request);
+    private static Problem problemOf(Throwable failure) {
+        if (failure instanceof Problem problem) {
+            return problem;
+        } else if (failure instanceof IllegalArgumentException) {
+            return Problem.badRequest(String.valueOf(failure.getMessage()));
+        } else if (failure instanceof DataAccessException) {
+            // A database's own message may quote a row.
+            log.warn("A request to the dashboard or the HTTP API failed in the database: {}", Loop.headline(failure));
+            return new Problem(HttpStatus.SERVICE_UNAVAILABLE, "The database failed or cannot be reached");
+        }
+        log.error("A request to the dashboard or the HTTP API failed", failure);
+        return new Problem(HttpStatus.INTERNAL_SERVER_ERROR, "The application's log has the cause");
+    }
+
+    static void refuse(Throwable failure, HttpServletResponse response) throws IOException {
+        Problem problem = problemOf(failure);
         HttpStatus status = problem.status();
         response.setStatus(status.value());
         if (status == HttpStatus.UNAUTHORIZED) {

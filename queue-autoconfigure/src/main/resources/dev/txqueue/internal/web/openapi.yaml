@@ -414,7 +414,7 @@ paths:
       operationId: receive
       tags: [Receiving]
       summary: Lease due messages
-      description: It answers at once. A lease does not renew itself.
+      description: It answers at once, unless maxWait is given and no message is due. A lease does not renew itself.
       x-rights: [act, payloads]
       requestBody:
         required: true
@@ -427,7 +427,10 @@ paths:
               properties:
                 queue: {type: string}
                 max: {type: integer, minimum: 1, maximum: 1000, default: 1}
-                leaseDuration: {$ref: '#/components/schemas/Duration', description: Counted from now. The default is 30s}
+                leaseDuration: {$ref: '#/components/schemas/Duration', description: Counted from the lease. The default is 30s}
+                maxWait:
+                  $ref: '#/components/schemas/Duration'
+                  description: How long to wait for a first message. At most 5m, and no longer than leaseDuration. The default is 0
       responses:
         '200':
           description: OK

@@ -36,7 +36,7 @@ class OpenApiTest {
                 .forEachEntry((path, methods) ->
                         methods.forEachEntry((method, operation) -> described.add(read(method, path, operation))));
 
-        assertThat(new Routes(null, null, null, null, Users.NONE, 1).ofApi())
+        assertThat(new Routes(null, null, null, null, null, Users.NONE, 1).ofApi())
                 .map(route ->
                         new Operation(route.method(), route.path(), words(route.rights().stream()), offered(route)))
                 .containsExactlyInAnyOrderElementsOf(described);

@@ -8,10 +8,12 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.txqueue.Lease;
 import dev.txqueue.LeaseOutcome;
+import dev.txqueue.Limits;
 import dev.txqueue.QueueReceiver;
 import dev.txqueue.internal.web.access.Right;
 import dev.txqueue.internal.web.protocol.Count;
 import dev.txqueue.internal.web.protocol.Json;
+import dev.txqueue.internal.web.protocol.LateResult;
 import dev.txqueue.internal.web.protocol.Problem;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,14 +26,16 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /** Receiving, for consumers in other languages. A receipt is good on every node. */
-record LeaseRoutes(QueueReceiver receiver) {
+record LeaseRoutes(QueueReceiver receiver, LongPolling polls) {
 
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
+    private static final Duration MAX_WAIT = Duration.ofMinutes(5);
 
     private record Receive(
             String queue,
             @Count(otherwise = 1, max = 1000) int max,
-            @Nullable Duration leaseDuration) {}
+            @Nullable Duration leaseDuration,
+            @Nullable Duration maxWait) {}
 
     private record Ack(String receipt) {}
 
@@ -70,8 +74,21 @@ record LeaseRoutes(QueueReceiver receiver) {
     }
 
     private Object receive(Receive in, ApiRequest request) {
-        List<Lease> leases =
-                receiver.receive(in.queue(), in.max(), requireNonNullElse(in.leaseDuration(), DEFAULT_LEASE));
+        Duration lease =
+                Limits.positiveDuration("leaseDuration", requireNonNullElse(in.leaseDuration(), DEFAULT_LEASE));
+        Duration wait = requireNonNullElse(in.maxWait(), Duration.ZERO);
+        // A server cannot tell that a client has gone. With longer waits, a message could pass from one such poll to
+        // the next.
+        if (wait.isNegative() || wait.compareTo(MAX_WAIT) > 0 || wait.compareTo(lease) > 0) {
+            throw Problem.mustBe("maxWait", "from zero to 5m, and no longer than leaseDuration");
+        }
+        List<Lease> leases = receiver.receive(in.queue(), in.max(), lease);
+        return leases.isEmpty() && !wait.isZero()
+                ? new LateResult<>(() -> polls.await(in.queue(), in.max(), lease, wait), LeaseRoutes::received)
+                : received(leases);
+    }
+
+    private static Object received(List<Lease> leases) {
         return Map.of("messages", leases.stream().flatMap(LeaseRoutes::view).toList());
     }
 

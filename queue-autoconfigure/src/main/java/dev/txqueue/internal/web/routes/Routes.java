@@ -20,6 +20,7 @@ public record Routes(
         QueueHealth health,
         Outbox outbox,
         QueueReceiver receiver,
+        LongPolling polls,
         Users users,
         long maxPayloadBytes) {
 
@@ -31,7 +32,7 @@ public record Routes(
     public List<Route> ofApi() {
         Stream<Route> work = Stream.concat(
                 Stream.of(send(), new SendRoutes(outbox, maxPayloadBytes).sendAll()),
-                new LeaseRoutes(receiver).routes().stream());
+                new LeaseRoutes(receiver, polls).routes().stream());
         return Stream.concat(shared(), work.map(Route::unaudited)).toList();
     }
 
