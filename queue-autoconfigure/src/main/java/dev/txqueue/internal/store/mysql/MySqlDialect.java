@@ -1,35 +1,20 @@
 package dev.txqueue.internal.store.mysql;
 
-import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.Sending;
-import dev.txqueue.internal.store.dialect.Dialect;
-import dev.txqueue.internal.store.lease.Leasing;
-import dev.txqueue.internal.store.lease.Unblocker;
-import dev.txqueue.internal.store.lease.Unblocking;
-import dev.txqueue.internal.store.portable.PortableAppending;
-import dev.txqueue.internal.store.portable.PortableLeasing;
-import dev.txqueue.internal.store.portable.PortableUnblocking;
-import dev.txqueue.internal.store.workflow.Appending;
+import dev.txqueue.internal.store.portable.PortableDialect;
 import java.sql.Connection;
-import java.util.List;
-import java.util.Optional;
 
 /**
  * MySQL 8 and MariaDB 10.6, and later.
  *
  * @param hasSnapshotIsolation whether the server knows MariaDB's {@code innodb_snapshot_isolation}
  */
-public record MySqlDialect(boolean hasSnapshotIsolation) implements Dialect {
+public record MySqlDialect(boolean hasSnapshotIsolation) implements PortableDialect {
 
     @Override
     public String name() {
         return "mysql";
-    }
-
-    @Override
-    public List<String> statementFolders() {
-        return List.of("common", "portable", name());
     }
 
     @Override
@@ -63,25 +48,5 @@ public record MySqlDialect(boolean hasSnapshotIsolation) implements Dialect {
     @Override
     public Sending sending(Sessions side) {
         return new MySqlSending(side);
-    }
-
-    @Override
-    public Appending appending() {
-        return new PortableAppending();
-    }
-
-    @Override
-    public Unblocking unblocking() {
-        return new PortableUnblocking();
-    }
-
-    @Override
-    public Leasing leasing(String node, Unblocker unblocker) {
-        return new PortableLeasing(node, unblocker);
-    }
-
-    @Override
-    public Optional<Broadcast> broadcast(Sessions listening, Sessions sending, String schema, String node) {
-        return Optional.empty();
     }
 }

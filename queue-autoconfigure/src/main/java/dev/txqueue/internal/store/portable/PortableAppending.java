@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Locks the workflows' messages, and writes the entries of those that are held in one batch. */
-public final class PortableAppending implements Appending {
+final class PortableAppending implements Appending {
 
     @Override
     public List<Appended> append(Session outer, List<Append> appends, boolean wait) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The lock is that of the queue's row, and each group costs a few statements. */
-public final class PortableUnblocking implements Unblocking {
+final class PortableUnblocking implements Unblocking {
 
     @Override
     public void lock(Session session, String queue) {
