@@ -429,7 +429,7 @@ class WorkflowStepTest {
             node.outbox().send("flow", "x");
 
             assertThat(node.awaitLetter("flow").lastError())
-                    .contains("The database refuses", "SQLSTATE 23")
+                    .containsPattern("The database refuses.*(SQLSTATE 23|error code 3819)")
                     .doesNotContain("secret", HexFormat.of().formatHex("secret".getBytes(StandardCharsets.UTF_8)));
             assertThat(ran).hasSize(2);
         } finally {

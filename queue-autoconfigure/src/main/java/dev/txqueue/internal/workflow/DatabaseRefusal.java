@@ -14,6 +14,9 @@ final class DatabaseRefusal extends RuntimeException {
     /** The classes of SQLSTATE for a bad value, a constraint, a missing right or table, a limit, and a trigger's error. */
     private static final Set<String> LASTING = Set.of("22", "23", "42", "44", "45", "54", "P0");
 
+    /** MySQL gives the general state HY000 for a column with no default, a bad value and a check constraint. */
+    private static final Set<Integer> LASTING_ON_MYSQL = Set.of(1364, 1366, 3819);
+
     private DatabaseRefusal(SQLException error) {
         super("The database refuses the workflow's records, signals or calls: SQLSTATE %s, error code %d"
                 .formatted(error.getSQLState(), error.getErrorCode()));
@@ -23,7 +26,8 @@ final class DatabaseRefusal extends RuntimeException {
     static @Nullable DatabaseRefusal in(DataAccessException failure) {
         return !(failure instanceof DuplicateKeyException)
                         && failure.getCause() instanceof SQLException error
-                        && LASTING.stream().anyMatch(String.valueOf(error.getSQLState())::startsWith)
+                        && (LASTING.stream().anyMatch(String.valueOf(error.getSQLState())::startsWith)
+                                || LASTING_ON_MYSQL.contains(error.getErrorCode()))
                 ? new DatabaseRefusal(error)
                 : null;
     }
