@@ -340,11 +340,13 @@ class MoveTest {
         IntStream.range(0, 20)
                 .forEach(key -> node.queue("old").orderingKey("k" + key).sendAll(numbers));
 
-        await().until(() -> {
+        // A move blocks every head again, so moves with no pause could keep the workers from ever leasing one.
+        for (int left = 20 * 30; left > 0; left -= 40) {
             node.admin().move(OLD, "q");
             node.admin().move(MessageFilter.inQueue("q"), "old");
-            return cluster.rows("message") == 0;
-        });
+            long wanted = left - 40;
+            await().until(() -> cluster.rows("message") <= wanted);
+        }
 
         assertThat(both.byKey.values()).hasSize(20).containsOnly(numbers);
     }
