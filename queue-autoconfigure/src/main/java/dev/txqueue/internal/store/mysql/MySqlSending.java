@@ -16,7 +16,9 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.dao.RecoverableDataAccessException;
 
 /**
  * When an insert that others wait for rolls back, InnoDB turns their waits into gap locks, and they deadlock. So a key's
@@ -27,6 +29,8 @@ final class MySqlSending extends PortableSending {
     /** How long upkeep leaves a free row alone. */
     private static final long RESERVED_FOR = Micros.of(Duration.ofMinutes(10));
 
+    private static final Duration RIVAL_WAIT = Duration.ofSeconds(5);
+
     private final Sessions side;
 
     MySqlSending(Sessions side) {
@@ -36,9 +40,9 @@ final class MySqlSending extends PortableSending {
     @Override
     protected Map<String, Long> claim(Session session, String queue, SortedSet<String> keys) {
         if (session.isCallers()) {
-            reserve(queue, keys);
+            reserve(queue, keys, session.now());
         }
-        lock(session, queue, keys);
+        lock(session, queue, keys, session.now());
         return DedupKeys.read(session, queue, keys).stream()
                 .filter(holder -> holder.holdsAt(session.now()))
                 .collect(Collectors.toMap(Holder::key, Holder::messageId));
@@ -74,22 +78,28 @@ final class MySqlSending extends PortableSending {
         }
     }
 
-    private void reserve(String queue, SortedSet<String> keys) {
+    /** One key is one statement that commits by itself. The deadline bounds its wait for a row that a rival has just made. */
+    private void reserve(String queue, SortedSet<String> keys, long now) {
         SortedSet<String> missing = new TreeSet<>(keys);
         side.call(fresh -> DedupKeys.read(fresh, queue, keys)).forEach(holder -> missing.remove(holder.key()));
-        if (!missing.isEmpty()) {
-            try {
-                side.change(own -> lock(own, queue, missing));
-            } catch (PessimisticLockingFailureException justMadeByAnother) {
-                // That row is there, which is all that is needed. The sender makes any others itself.
+        try {
+            if (missing.size() == 1) {
+                side.within(RIVAL_WAIT).call(own -> lock(own, queue, missing, now));
+            } else if (!missing.isEmpty()) {
+                side.transact(own -> lock(own, queue, missing, now));
             }
+        } catch (PessimisticLockingFailureException
+                | DataAccessResourceFailureException
+                | RecoverableDataAccessException justMadeByAnother) {
+            // That row is there, which is all that is needed. The sender makes any others itself.
         }
     }
 
-    private static void lock(Session session, String queue, SortedSet<String> keys) {
+    private static boolean lock(Session session, String queue, SortedSet<String> keys, long now) {
         keys.forEach(key -> DedupKeys.sql(session, "ensure-dedup-key", queue, key)
-                .with("expires", session.now() + RESERVED_FOR)
+                .with("expires", now + RESERVED_FOR)
                 .later());
         session.flush();
+        return true;
     }
 }
