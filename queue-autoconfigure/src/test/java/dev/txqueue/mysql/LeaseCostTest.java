@@ -1,18 +1,25 @@
 package dev.txqueue.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.txqueue.Priority;
+import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.lease.Leasing;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -37,15 +44,7 @@ class LeaseCostTest {
                 FROM (WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
                       SELECT a.i % 4 AS kind FROM n a, n b WHERE b.i <= 24) kinds""");
         Store store = node.bean(Store.class);
-        Leasing.Request request = new Leasing.Request(
-                "q",
-                store.leases().newToken(),
-                node.bean(QueuePolicies.class).of("q"),
-                TimeUnit.MINUTES.toMicros(1),
-                10,
-                Long.MAX_VALUE,
-                Collections.nCopies(Position.TIERS, Position.HEAD),
-                true);
+        Leasing.Request request = request(node, "q");
 
         store.worker().change(session -> {
             long before = rowsRead(session);
@@ -66,9 +65,113 @@ class LeaseCostTest {
         });
     }
 
-    private static long rowsRead(Session session) {
+    @Test
+    void aSweepOfAThousandQueuesTakesThreeStatements() {
+        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
+        List<String> queues = names(1000);
+        long id = node.queue("q\"7")
+                .priority(Priority.LOW)
+                .delay(Duration.ofHours(1))
+                .send("later")
+                .id();
+        node.queue("q\"8").orderingKey("k").send("blocked");
+        node.queue("another node's").send("unseen");
+        Store store = node.bean(Store.class);
+
+        Counted<Leasing.Sweep> sweep = count(store, session -> store.leasing().sweep(session, queues));
+
+        assertThat(sweep.statements()).isEqualTo(3);
+        assertThat(sweep.result().heads())
+                .extracting(
+                        Leasing.Head::queue,
+                        Leasing.Head::tier,
+                        head -> head.position().id())
+                .containsExactlyInAnyOrder(tuple("q\"7", 2, id), tuple("q\"8", Position.NUDGES, 0L));
+    }
+
+    @Test
+    void anExchangeTakesAboutOneStatementForEachQueue() {
+        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
+        List<String> queues = names(40);
+        node.transaction()
+                .executeWithoutResult(
+                        open -> queues.forEach(queue -> node.queue(queue).send("job")));
+        Store store = node.bean(Store.class);
+        List<Leasing.Request> requests =
+                queues.stream().map(queue -> request(node, queue)).toList();
+
+        Counted<Leasing.Exchange> exchange = exchange(store, List.of(), requests);
+
+        // A driver may send the leases' batch as single inserts.
+        assertThat(exchange.statements()).isLessThan(2 * 40 + 20);
+        assertThat(exchange.result().grants())
+                .map(grant ->
+                        grant.messages().stream().map(StoredMessage::queue).toList())
+                .isEqualTo(queues.stream().map(List::of).toList());
+        assertThat(exchange(store, List.of(), requests.subList(0, 10)).statements())
+                .as("with nothing to lease")
+                .isEqualTo(2);
+    }
+
+    @Test
+    void anAckHandsItsKeyOnWithoutANudge() {
+        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
+        List<SendResult> sent = node.queue("q").orderingKey("k").sendAll(List.of("first", "second"));
+        Store store = node.bean(Store.class);
+        List<StoredMessage> first = exchange(store, List.of(), List.of(request(node, "q")))
+                .result()
+                .grants()
+                .get(0)
+                .messages();
+
+        Counted<Leasing.Exchange> next = exchange(store, first, List.of(request(node, "q")));
+
+        Leasing.Grant grant = next.result().grants().get(0);
+        assertThat(grant.messages())
+                .map(StoredMessage::id)
+                .containsExactly(sent.get(1).id());
+        assertThat(grant.unblocked().nudges()).isZero();
+        assertThat(next.statements()).isLessThan(16);
+    }
+
+    private record Counted<T>(T result, long statements) {}
+
+    private static Counted<Leasing.Exchange> exchange(
+            Store store, List<StoredMessage> acks, List<Leasing.Request> requests) {
+        return count(store, session -> store.leasing().exchange(session, acks, List.of(), requests));
+    }
+
+    private static <T> Counted<T> count(Store store, Function<Session, T> work) {
+        return store.worker().call(session -> {
+            long before = status(session, "^Questions");
+            T result = work.apply(session);
+            return new Counted<>(result, status(session, "^Questions") - before - 1);
+        });
+    }
+
+    private static List<String> names(int count) {
+        return IntStream.range(0, count).mapToObj(i -> "q\"" + i).sorted().toList();
+    }
+
+    private static Leasing.Request request(Node node, String queue) {
+        return new Leasing.Request(
+                queue,
+                node.bean(Store.class).leases().newToken(),
+                node.bean(QueuePolicies.class).of(queue),
+                TimeUnit.MINUTES.toMicros(1),
+                10,
+                Long.MAX_VALUE,
+                Collections.nCopies(Position.TIERS, Position.HEAD),
+                true);
+    }
+
+    static long rowsRead(Session session) {
+        return status(session, "^Handler_(read|icp_attempts)");
+    }
+
+    private static long status(Session session, String pattern) {
         return JdbcClient.create(new SingleConnectionDataSource(session.connection(), true))
-                .sql("SHOW SESSION STATUS WHERE variable_name RLIKE '^Handler_(read|icp_attempts)'")
+                .sql("SHOW SESSION STATUS WHERE variable_name RLIKE '" + pattern + "'")
                 .query((row, number) -> row.getLong(2))
                 .list()
                 .stream()

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 
@@ -30,6 +31,9 @@ public final class Sql {
 
     /** From 1,000 values, MariaDB turns an IN list into a join. */
     public static final int MAX_LIST = 500;
+
+    /** H2 parses a union by recursion. */
+    private static final int MAX_UNION = 100;
 
     private final Session session;
     private final String name;
@@ -85,7 +89,7 @@ public final class Sql {
 
     public <T> T execute(Results<T> results) {
         try (PreparedStatement statement = session.prepare(sql.text(values, expandsList()))) {
-            sql.bind(statement, values);
+            sql.bind(statement, values, 1);
             statement.execute();
             return results.read(statement);
         } catch (SQLException e) {
@@ -123,6 +127,13 @@ public final class Sql {
         }
     }
 
+    /** Runs queries that have the same columns and no IN lists as one UNION ALL, or a few. The rows come in no order. */
+    public static <T> List<T> listAll(List<Sql> queries, Row<T> row) {
+        return chunks(queries, MAX_UNION).stream()
+                .flatMap(some -> union(some, row).stream())
+                .toList();
+    }
+
     /** Runs uses of one INSERT in a batch, and returns the id that each generated. */
     public static List<Long> insertAll(List<Sql> uses) {
         Sql first = uses.get(0);
@@ -136,9 +147,13 @@ public final class Sql {
 
     /** Cuts values into lists that one statement can take. */
     public static <T> List<List<T>> chunks(List<T> values) {
+        return chunks(values, MAX_LIST);
+    }
+
+    private static <T> List<List<T>> chunks(List<T> values, int size) {
         List<List<T>> chunks = new ArrayList<>();
-        for (int from = 0; from < values.size(); from += MAX_LIST) {
-            chunks.add(values.subList(from, Math.min(values.size(), from + MAX_LIST)));
+        for (int from = 0; from < values.size(); from += size) {
+            chunks.add(values.subList(from, Math.min(values.size(), from + size)));
         }
         return chunks;
     }
@@ -160,8 +175,24 @@ public final class Sql {
         }
     }
 
+    private static <T> List<T> union(List<Sql> queries, Row<T> row) {
+        Sql first = queries.get(0);
+        String text = queries.stream()
+                .map(query -> query.sql.text(query.values, false))
+                .collect(Collectors.joining(") UNION ALL (", "(", ")"));
+        try (PreparedStatement statement = first.session.prepare(text)) {
+            int index = 1;
+            for (Sql query : queries) {
+                index = query.sql.bind(statement, query.values, index);
+            }
+            return rows(statement.executeQuery(), row);
+        } catch (SQLException e) {
+            throw Session.translate(first.name, e);
+        }
+    }
+
     private boolean expandsList() {
-        return listName != null && !sql.arrayParameters().contains(listName);
+        return listName != null && !sql.takesWhole(listName);
     }
 
     private <T> List<T> executeInParts(Results<T> results) {
@@ -177,7 +208,7 @@ public final class Sql {
 
     private static void executeBatch(PreparedStatement statement, List<Sql> uses) throws SQLException {
         for (Sql use : uses) {
-            use.sql.bind(statement, use.values);
+            use.sql.bind(statement, use.values, 1);
             statement.addBatch();
         }
         statement.executeBatch();

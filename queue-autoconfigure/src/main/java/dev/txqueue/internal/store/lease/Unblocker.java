@@ -93,6 +93,14 @@ public final class Unblocker {
         return new Leasing.Unblocked(nudges.size(), reached, unblocked);
     }
 
+    /**
+     * Unblocks the locked successors of messages that this transaction has acked. That takes no nudge and no lock of the
+     * queue, since everyone else sees either the old holder of the key or the new one.
+     */
+    public void handOn(Session session, List<MessageRow> successors) {
+        transitions.unblock(session, successors);
+    }
+
     /** Keeps every node from unblocking the queue's messages until the commit. */
     public void lock(Session session, String queue) {
         database.lock(session, queue);

@@ -5,37 +5,65 @@ import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.store.lease.Leasing;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
- * Locks the messages for one request, most urgent tier first. It lists candidates without locks and then locks them by
- * id, because a locking scan would lock more than it returns on H2, and read payloads past the limit in bytes.
+ * Picks the messages for one request, most urgent tier first. They are listed without locks and then locked by id,
+ * because a locking scan would lock more than it returns on H2, and read payloads past the limit in bytes.
  */
 final class MessagePicker {
 
-    private record Candidate(Position position, long size) {}
+    private static final List<Integer> TIERS = List.of(Position.SUSPECTS, 0, 1, 2);
 
-    private final Session session;
+    private record Locked(long id, String queue, int tier) {}
+
     private final Leasing.Request request;
+    private final List<Position> after;
+    private final Set<Integer> exhausted = new HashSet<>();
     private final List<Long> picked = new ArrayList<>();
+    private boolean wantsSuspect;
     private long bytes;
     private long leftSize;
 
-    MessagePicker(Session session, Leasing.Request request) {
-        this.session = session;
+    MessagePicker(Leasing.Request request) {
         this.request = request;
+        this.after = new ArrayList<>(request.after());
+        this.wantsSuspect = request.withSuspect();
     }
 
-    /** Returns the ids of the messages that it has locked. */
-    List<Long> pick() {
-        if (request.max() > 0 && sql("is-paused").longs().isEmpty()) {
-            if (request.withSuspect()) {
-                fill(Position.SUSPECTS, 1);
+    /** Locks for all of them together, and goes on past what others have locked until each is full or finds no more. */
+    static void pick(Session session, List<MessagePicker> pickers, Survey first) {
+        List<MessagePicker> wanting = pickers;
+        for (Survey survey = first; !wanting.isEmpty(); survey = new Survey(session, wanting)) {
+            Map<Locked, MessagePicker> chosen = new HashMap<>();
+            for (MessagePicker picker : wanting) {
+                picker.choose(session, survey).forEach(message -> chosen.put(message, picker));
             }
-            for (int tier = 0; tier < Position.SUSPECTS; tier++) {
-                fill(tier, request.max());
+            List<Locked> locked = session.sql("lock-due-messages")
+                    .with("now", session.now())
+                    .in("ids", chosen.keySet().stream().map(Locked::id).sorted().toList())
+                    .list(row -> new Locked(row.getLong(1), row.getString(2), row.getInt(3)));
+            for (Locked message : locked) {
+                // It may have changed its queue or tier since it was listed.
+                Optional.ofNullable(chosen.get(message)).ifPresent(picker -> picker.take(message));
             }
+            wanting = wanting.stream()
+                    .filter(picker -> !picker.openTiers(session).isEmpty())
+                    .toList();
         }
+    }
+
+    Leasing.Request request() {
+        return request;
+    }
+
+    /** The ids of the messages that it has locked. */
+    List<Long> picked() {
         return picked;
     }
 
@@ -44,36 +72,61 @@ final class MessagePicker {
         return leftSize;
     }
 
-    /** Goes on past what others have locked, until the lease has this many messages or the tier has no more. */
-    private void fill(int tier, int upTo) {
-        Position after = request.after().get(tier);
-        while (picked.size() < upTo && leftSize == 0 && after.dueAt() <= session.now()) {
-            int wanted = Math.min(upTo - picked.size(), Sql.MAX_LIST);
-            List<Candidate> candidates = sql("due-messages")
-                    .with("tier", tier)
-                    .with("afterDue", after.dueAt())
-                    .with("afterId", after.id())
-                    .with("limit", wanted)
-                    .list(row -> new Candidate(new Position(row.getLong(1), row.getLong(2)), row.getLong(3)));
-            List<Long> ids = new ArrayList<>();
-            for (Candidate candidate : candidates) {
-                if (bytes + candidate.size() > request.maxBytes()) {
-                    leftSize = candidate.size();
-                    break;
-                }
-                after = candidate.position();
-                bytes += candidate.size();
-                ids.add(after.id());
-            }
-            picked.addAll(
-                    sql("lock-due-messages").with("tier", tier).in("ids", ids).longs());
-            if (candidates.size() < wanted) {
-                return;
-            }
-        }
+    /** This request's part of a {@link Survey}. */
+    List<Sql> listings(Session session) {
+        return openTiers(session).stream()
+                .map(tier -> Survey.sql(session, "survey-tier", request)
+                        .with("tier", tier)
+                        .with("afterDue", after.get(tier).dueAt())
+                        .with("afterId", after.get(tier).id())
+                        .with("limit", limit(tier)))
+                .toList();
     }
 
-    private Sql sql(String statement) {
-        return session.sql(statement).with("queue", request.queue()).with("now", session.now());
+    private List<Locked> choose(Session session, Survey survey) {
+        List<Locked> chosen = new ArrayList<>();
+        if (survey.isPaused(request.queue())) {
+            exhausted.addAll(TIERS);
+        }
+        for (int tier : openTiers(session)) {
+            List<Survey.Entry> listed = survey.of(request.queue(), tier);
+            for (Survey.Entry entry : listed) {
+                if (chosen.size() == room()) {
+                    return chosen;
+                }
+                if (bytes + entry.size() > request.maxBytes()) {
+                    leftSize = entry.size();
+                    return chosen;
+                }
+                after.set(tier, entry.position());
+                bytes += entry.size();
+                chosen.add(new Locked(entry.position().id(), request.queue(), tier));
+            }
+            if (listed.size() < limit(tier)) {
+                exhausted.add(tier);
+            }
+        }
+        return chosen;
+    }
+
+    private void take(Locked message) {
+        picked.add(message.id());
+        wantsSuspect &= message.tier() != Position.SUSPECTS;
+    }
+
+    private List<Integer> openTiers(Session session) {
+        return TIERS.stream()
+                .filter(tier -> room() > 0 && leftSize == 0 && !exhausted.contains(tier))
+                .filter(tier -> wantsSuspect || tier != Position.SUSPECTS)
+                .filter(tier -> after.get(tier).dueAt() <= session.now())
+                .toList();
+    }
+
+    private int limit(int tier) {
+        return tier == Position.SUSPECTS ? 1 : room();
+    }
+
+    private int room() {
+        return request.max() - picked.size();
     }
 }

@@ -3,6 +3,8 @@ package dev.txqueue.internal.store.portable;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.Lane;
+import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.store.MessageRows;
@@ -11,10 +13,14 @@ import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
 
 /** Leases and acks with plain statements, each for many messages. It locks messages only by primary key. */
@@ -32,44 +38,39 @@ public final class PortableLeasing implements Leasing {
 
     @Override
     public Exchange exchange(Session outer, List<StoredMessage> acks, List<Long> emptied, List<Request> requests) {
-        return outer.atomically(session -> {
-            Set<StoredMessage> fenced = ack(session, acks);
-            retire(session, emptied);
-            List<Unblocked> unblocked = requests.stream()
-                    .map(request -> unblocker.unblock(session, request))
-                    .toList();
-            List<Grant> grants = new ArrayList<>();
-            for (Request request : requests) {
-                grants.add(lease(session, request, unblocked.get(grants.size())));
-            }
-            return new Exchange(session.now(), fenced, grants);
-        });
+        List<MessagePicker> pickers = requests.stream().map(MessagePicker::new).toList();
+        if (!acks.isEmpty() || !emptied.isEmpty()) {
+            return outer.atomically(session -> {
+                Set<StoredMessage> fenced = ackAndHandOn(session, acks);
+                retire(session, emptied);
+                List<Grant> grants = lease(session, pickers, new Survey(session, pickers));
+                return new Exchange(session.now(), fenced, grants);
+            });
+        }
+        // A poll that finds nothing is spared the six round trips that a transaction costs on InnoDB.
+        long surveyedAt = outer.now();
+        Survey survey = new Survey(outer, pickers);
+        Function<Session, List<Grant>> leasing = session -> {
+            session.setNow(surveyedAt);
+            return lease(session, pickers, survey);
+        };
+        List<Grant> grants = survey.isEmpty() ? leasing.apply(outer) : outer.atomically(leasing);
+        return new Exchange(outer.now(), Set.of(), grants);
     }
 
-    /** Ids are matched to their own token only: a stale delivery and a fresh one of a message can meet in one batch. */
     @Override
     public Set<StoredMessage> ack(Session session, List<StoredMessage> messages) {
-        Set<StoredMessage> fenced = new HashSet<>();
-        messages.stream()
-                .collect(Collectors.groupingBy(StoredMessage::token))
-                .values()
-                .forEach(run -> Sql.chunks(run).forEach(chunk -> fenced.addAll(deleteHeld(session, chunk))));
-        messages.stream()
-                .filter(message -> message.takesTurns() && !fenced.contains(message))
-                .forEach(message -> Nudges.addQuietly(session, message.lane(), session.now()));
-        session.flush();
+        Set<StoredMessage> fenced = delete(session, messages);
+        nudge(session, messages.stream().filter(message -> !fenced.contains(message)));
         return fenced;
     }
 
     @Override
     public Sweep sweep(Session session, List<String> queues) {
         long now = session.now();
-        List<Head> heads = new ArrayList<>();
-        for (String queue : queues) {
-            heads.addAll(session.sql("heads")
-                    .with("queue", queue)
-                    .list(row -> new Head(queue, row.getInt(1), new Position(row.getLong(2), row.getLong(3)))));
-        }
+        List<Head> heads = session.sql("heads")
+                .with("queues", queues.toArray(String[]::new))
+                .list(row -> new Head(row.getString(1), row.getInt(2), new Position(row.getLong(3), row.getLong(4))));
         return session.sql("sweep")
                 .with("now", now)
                 .single(row -> new Sweep(now, row.getBoolean(1), row.getBoolean(2), row.getLong(3), heads));
@@ -88,40 +89,101 @@ public final class PortableLeasing implements Leasing {
         });
     }
 
-    private Grant lease(Session session, Request request, Unblocked unblocked) {
-        MessagePicker picker = new MessagePicker(session, request);
-        List<Long> ids = picker.pick();
-        if (!ids.isEmpty()) {
-            session.sql("lease-messages")
-                    .with("token", request.token())
-                    .in("ids", ids)
-                    .update();
-            session.sql("insert-lease")
-                    .with("token", request.token())
-                    .with("now", session.now())
-                    .with("duration", request.duration())
-                    .with("queue", request.queue())
-                    .with("node", node)
-                    .with("messageIds", StringUtils.collectionToCommaDelimitedString(ids))
-                    .update();
-        }
-        return new Grant(request, MessageRows.read(session, ids), unblocked, picker.leftSize());
+    /** A key whose next message cannot be locked now gets a nudge, as does one that has none yet. */
+    private Set<StoredMessage> ackAndHandOn(Session session, List<StoredMessage> acks) {
+        List<StoredMessage> keyed =
+                acks.stream().filter(it -> it.orderingKey() != null).toList();
+        Map<Lane, MessageRow> successors = new HashMap<>();
+        session.sql("lock-successors")
+                .in("ids", MessageRows.ids(keyed))
+                .list(MessageRow::new)
+                .forEach(row -> successors.put(row.lane(), row));
+        Set<StoredMessage> fenced = delete(session, acks);
+        List<StoredMessage> acked = acks.stream()
+                .filter(it -> it.takesTurns() && !fenced.contains(it))
+                .toList();
+        unblocker.handOn(
+                session,
+                acked.stream()
+                        .flatMap(it -> Stream.ofNullable(successors.get(it.lane())))
+                        .toList());
+        nudge(session, acked.stream().filter(it -> !successors.containsKey(it.lane())));
+        return fenced;
     }
 
-    /** Returns those that were fenced off. A count does not say which they are, so then it starts again, singly. */
-    private static List<StoredMessage> deleteHeld(Session session, List<StoredMessage> run) {
-        if (run.size() > 1) {
+    private static void nudge(Session session, Stream<StoredMessage> acked) {
+        acked.filter(StoredMessage::takesTurns)
+                .forEach(message -> Nudges.addQuietly(session, message.lane(), session.now()));
+        session.flush();
+    }
+
+    private List<Grant> lease(Session session, List<MessagePicker> pickers, Survey survey) {
+        Map<String, Unblocked> unblocked = new HashMap<>();
+        pickers.stream()
+                .map(MessagePicker::request)
+                .filter(request -> survey.hasNudge(request.queue()))
+                .forEach(request -> unblocked.put(request.queue(), unblocker.unblock(session, request)));
+        MessagePicker.pick(session, pickers, unblocked.isEmpty() ? survey : new Survey(session, pickers));
+
+        List<Long> ids = new ArrayList<>();
+        for (MessagePicker picker : pickers) {
+            if (ids.addAll(picker.picked())) {
+                stamp(session, picker.request(), picker.picked());
+            }
+        }
+        session.flush();
+        Map<Long, List<StoredMessage>> leased =
+                MessageRows.read(session, ids).stream().collect(Collectors.groupingBy(StoredMessage::token));
+        return pickers.stream()
+                .map(picker -> new Grant(
+                        picker.request(),
+                        new ArrayList<>(leased.getOrDefault(picker.request().token(), List.of())),
+                        unblocked.getOrDefault(picker.request().queue(), Unblocked.NONE),
+                        picker.leftSize()))
+                .toList();
+    }
+
+    private void stamp(Session session, Request request, List<Long> ids) {
+        session.sql("lease-messages")
+                .with("token", request.token())
+                .in("ids", ids)
+                .update();
+        session.sql("insert-lease")
+                .with("token", request.token())
+                .with("now", session.now())
+                .with("duration", request.duration())
+                .with("queue", request.queue())
+                .with("node", node)
+                .with("messageIds", StringUtils.collectionToCommaDelimitedString(ids))
+                .later();
+    }
+
+    /** Returns those that were fenced off. */
+    private static Set<StoredMessage> delete(Session session, List<StoredMessage> messages) {
+        List<StoredMessage> byLease = messages.stream()
+                .sorted(Comparator.comparingLong(StoredMessage::token))
+                .toList();
+        return Sql.chunks(byLease).stream()
+                .flatMap(some -> deleteHeld(session, some).stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** A count does not say which were fenced off, so then it starts again, singly. */
+    private static List<StoredMessage> deleteHeld(Session session, List<StoredMessage> messages) {
+        if (messages.size() > 1) {
             Runnable undo = session.savepoint();
-            if (deleteAll(session, run)) {
+            if (messages.stream().collect(Collectors.groupingBy(StoredMessage::token)).values().stream()
+                    .allMatch(run -> deleteAll(session, run))) {
                 return List.of();
             }
             undo.run();
         }
-        return run.stream()
+        return messages.stream()
                 .filter(message -> !deleteAll(session, List.of(message)))
                 .toList();
     }
 
+    /** Ids are matched to their own token only: a stale delivery and a fresh one of a message can meet in one batch. */
     private static boolean deleteAll(Session session, List<StoredMessage> run) {
         int deleted = session.sql("ack-messages")
                 .in("ids", MessageRows.ids(run))

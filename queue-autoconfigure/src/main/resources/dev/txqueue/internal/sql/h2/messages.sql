@@ -18,8 +18,8 @@ INSERT INTO ${t}dedup (queue, dedup_key, message_id, expires_at) VALUES (:queue,
 -- name: ack-messages
 DELETE FROM ${t}message WHERE id IN (:ids) AND lease_token = :token
 
--- name: due-messages
-SELECT due_at, id, size FROM ${t}message USE INDEX (message_state)
+-- name: survey-tier
+SELECT queue, tier, due_at, id, size FROM ${t}message USE INDEX (message_state)
 WHERE queue = :queue AND state = 0 AND tier = :tier AND due_at BETWEEN :afterDue AND :now
   AND (due_at > :afterDue OR id > :afterId)
 ORDER BY queue, state, tier, due_at, id LIMIT :limit
@@ -38,16 +38,17 @@ SELECT EXISTS (SELECT 1 FROM ${t}lease WHERE expires_at <= :now),
        ${schedule-sweep-columns}
 
 -- name: heads
--- The first waiting entry of each tier; tier 4 is the queue's nudges.
-(SELECT tier, due_at, id FROM ${t}message WHERE queue = :queue AND state = 0 AND tier = 0
- ORDER BY queue, state, tier, due_at, id LIMIT 1)
-UNION ALL (SELECT tier, due_at, id FROM ${t}message WHERE queue = :queue AND state = 0 AND tier = 1
-           ORDER BY queue, state, tier, due_at, id LIMIT 1)
-UNION ALL (SELECT tier, due_at, id FROM ${t}message WHERE queue = :queue AND state = 0 AND tier = 2
-           ORDER BY queue, state, tier, due_at, id LIMIT 1)
-UNION ALL (SELECT tier, due_at, id FROM ${t}message WHERE queue = :queue AND state = 0 AND tier = 3
-           ORDER BY queue, state, tier, due_at, id LIMIT 1)
-UNION ALL (SELECT 4, due_at, 0 FROM ${t}nudge WHERE queue = :queue ORDER BY queue, due_at LIMIT 1)
+-- The first waiting entry of each tier; tier 4 is the queue's nudges. An outer join is read in the order given.
+SELECT m.queue, m.tier, m.due_at, m.id
+FROM (SELECT q.name, t.tier FROM UNNEST(CAST(:queues AS varchar ARRAY)) q (name), (VALUES 0, 1, 2, 3) t (tier)) wanted
+LEFT JOIN ${t}message m ON m.id = (
+    SELECT h.id FROM ${t}message h USE INDEX (message_state) WHERE h.queue = wanted.name AND h.state = 0 AND h.tier = wanted.tier
+    ORDER BY h.queue, h.state, h.tier, h.due_at, h.id LIMIT 1)
+WHERE m.id IS NOT NULL
+UNION ALL SELECT name, 4, due_at, 0 FROM (
+    SELECT q.name, (SELECT n.due_at FROM ${t}nudge n WHERE n.queue = q.name ORDER BY n.queue, n.due_at LIMIT 1) AS due_at
+    FROM UNNEST(CAST(:queues AS varchar ARRAY)) q (name)) head
+WHERE due_at IS NOT NULL
 
 -- name: stale-ids
 SELECT id FROM ${t}message
@@ -58,6 +59,16 @@ WHERE id IN (SELECT id FROM ${t}message
 FOR UPDATE SKIP LOCKED
 
 -- Keys and groups
+
+-- name: lock-successors
+-- The message that will be first in the key of each of these, if it is blocked.
+SELECT ${row-columns} FROM ${t}message
+WHERE id IN (SELECT (SELECT m.id FROM ${t}message m USE INDEX (message_key)
+                     WHERE m.ordering_key = a.ordering_key AND m.queue = a.queue AND m.id <> a.id
+                     ORDER BY m.ordering_key, m.queue, m.state, m.id LIMIT 1)
+             FROM ${t}message a WHERE a.id IN (:ids))
+  AND state = 3
+FOR UPDATE SKIP LOCKED
 
 -- name: read-nudges
 SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (

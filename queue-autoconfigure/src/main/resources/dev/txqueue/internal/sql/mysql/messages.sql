@@ -69,8 +69,8 @@ ${latest}DELETE m FROM ${t}message m FORCE INDEX (PRIMARY) WHERE m.id IN (:ids) 
 
 -- Leasing
 
--- name: due-messages
-SELECT due_at, id, size FROM ${t}message FORCE INDEX (message_shelf)
+-- name: survey-tier
+SELECT queue, tier, due_at, id, size FROM ${t}message FORCE INDEX (message_shelf)
 WHERE queue = :queue AND shelf = :tier AND shelf_due <= :now
   AND (shelf_due > :afterDue OR (shelf_due = :afterDue AND id > :afterId))
 ORDER BY shelf_due, id LIMIT :limit
@@ -97,16 +97,21 @@ SELECT EXISTS (SELECT 1 FROM ${t}lease WHERE expires_at <= :now),
        ${schedule-sweep-columns}
 
 -- name: heads
--- The first waiting entry of each tier; tier 4 is the queue's nudges.
-(SELECT shelf, shelf_due, id FROM ${t}message FORCE INDEX (message_shelf)
- WHERE queue = :queue AND shelf = 0 ORDER BY shelf_due, id LIMIT 1)
-UNION ALL (SELECT shelf, shelf_due, id FROM ${t}message FORCE INDEX (message_shelf)
-           WHERE queue = :queue AND shelf = 1 ORDER BY shelf_due, id LIMIT 1)
-UNION ALL (SELECT shelf, shelf_due, id FROM ${t}message FORCE INDEX (message_shelf)
-           WHERE queue = :queue AND shelf = 2 ORDER BY shelf_due, id LIMIT 1)
-UNION ALL (SELECT shelf, shelf_due, id FROM ${t}message FORCE INDEX (message_shelf)
-           WHERE queue = :queue AND shelf = 3 ORDER BY shelf_due, id LIMIT 1)
-UNION ALL (SELECT 4, due_at, 0 FROM ${t}nudge FORCE INDEX (nudge_due) WHERE queue = :queue ORDER BY due_at LIMIT 1)
+-- The first waiting entry of each tier; tier 4 is the queue's nudges. A LIMIT keeps a derived table from being merged.
+SELECT m.queue, m.tier, m.due_at, m.id FROM (
+    SELECT (SELECT h.id FROM ${t}message h FORCE INDEX (message_shelf) WHERE h.queue = q.name AND h.shelf = t.tier
+            ORDER BY h.queue, h.shelf, h.shelf_due, h.id LIMIT 1) AS id
+    FROM JSON_TABLE(:queues, '$[*]' COLUMNS (name varbinary(600) PATH '$')) q
+    STRAIGHT_JOIN (SELECT 0 AS tier UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3) t
+    WHERE (SELECT h.shelf FROM ${t}message h FORCE INDEX (message_shelf) WHERE h.queue = q.name
+           ORDER BY h.queue, h.shelf LIMIT 1) < 4
+    LIMIT 1000000) head
+STRAIGHT_JOIN ${t}message m FORCE INDEX (PRIMARY) ON m.id = head.id
+UNION ALL SELECT name, 4, due_at, 0 FROM (
+    SELECT q.name, (SELECT n.due_at FROM ${t}nudge n FORCE INDEX (nudge_due) WHERE n.queue = q.name
+                    ORDER BY n.queue, n.due_at LIMIT 1) AS due_at
+    FROM JSON_TABLE(:queues, '$[*]' COLUMNS (name varbinary(600) PATH '$')) q LIMIT 1000000) head
+WHERE due_at IS NOT NULL
 
 -- name: stale-ids
 -- A locking scan would also lock the first message past its range, and a lease would skip that one.
@@ -116,6 +121,15 @@ STRAIGHT_JOIN ${t}message m FORCE INDEX (PRIMARY) ON m.id = stale.id
 WHERE m.stale_at <= :now FOR UPDATE SKIP LOCKED
 
 -- Keys and groups
+
+-- name: lock-successors
+-- The message that will be first in the key of each of these, if it is blocked. The derived table locks nothing.
+SELECT ${row-columns} FROM (
+    SELECT (SELECT m.id FROM ${t}message m FORCE INDEX (message_lane) WHERE m.lane = a.lane AND m.queue = a.queue AND m.id <> a.id
+            ORDER BY m.lane, m.queue, m.lane_state, m.lane_priority, m.lane_due, m.id LIMIT 1) AS successor
+    FROM ${t}message a FORCE INDEX (PRIMARY) WHERE a.id IN (:ids) LIMIT 1000000) heads
+STRAIGHT_JOIN ${t}message FORCE INDEX (PRIMARY) ON id = successor
+WHERE lane_state = 3 FOR UPDATE SKIP LOCKED
 
 -- name: read-nudges
 SELECT n.id, n.due_at, n.group_key, n.debounce_key, n.workflow_id, (

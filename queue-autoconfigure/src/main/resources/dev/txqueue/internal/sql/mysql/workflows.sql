@@ -9,6 +9,14 @@ VALUES (:workflow, :token, :began, :recorded, :due, :firstCall, :lastCall, :call
 -- name: end-failures
 ${latest}UPDATE ${t}message SET attempts = 0, crashes = 0, failing_since = NULL, started = TRUE WHERE id = :workflow
 
+-- name: last-entries
+-- With max() and GROUP BY, it would read all of each workflow's records.
+SELECT ${last-entry-columns} FROM (
+    SELECT w.id, (SELECT e.ordinal FROM ${t}workflow_record e FORCE INDEX (PRIMARY) WHERE e.workflow_id = w.id
+                  ORDER BY e.workflow_id DESC, e.ordinal DESC LIMIT 1) AS ordinal
+    FROM JSON_TABLE(:ids, '$[*]' COLUMNS (id bigint PATH '$')) w LIMIT 1000000) l
+STRAIGHT_JOIN ${t}workflow_record r ON r.workflow_id = l.id AND r.ordinal = l.ordinal
+
 -- name: insert-signal
 INSERT INTO ${t}workflow_signal (workflow_id, sent_at, name, codec, payload)
 VALUES (:workflow, :now, :name, :codec, FROM_BASE64(:payload))

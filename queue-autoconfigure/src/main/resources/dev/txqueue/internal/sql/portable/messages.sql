@@ -11,12 +11,17 @@ UPDATE ${t}dedup SET message_id = :id, expires_at = :expires WHERE queue = :queu
 
 -- Leasing
 
--- name: is-paused
-SELECT 1 FROM ${t}queue WHERE name = :queue AND paused_until > :now
+-- name: survey-pause
+-- The survey's statements are joined in a union. Each gives a queue, a tier, a due time, an id and a size.
+SELECT name, 5, 0, 0, 0 FROM ${t}queue WHERE name = :queue AND paused_until > :now
+
+-- name: survey-nudge
+SELECT queue, 4, 0, 0, 0 FROM ${t}nudge /*! FORCE INDEX (nudge_due) */
+WHERE queue = :queue AND due_at BETWEEN :from AND :now LIMIT 1
 
 -- name: lock-due-messages
-SELECT id FROM ${t}message /*! FORCE INDEX (PRIMARY) */
-WHERE id IN (:ids) AND queue = :queue AND state = 0 AND tier = :tier AND due_at <= :now FOR UPDATE SKIP LOCKED
+SELECT id, queue, tier FROM ${t}message /*! FORCE INDEX (PRIMARY) */
+WHERE id IN (:ids) AND state = 0 AND due_at <= :now FOR UPDATE SKIP LOCKED
 
 -- name: lease-messages
 UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 1, lease_token = :token WHERE id IN (:ids)
