@@ -80,13 +80,18 @@ final class Arrivals {
             return;
         }
         unblocker.lock(session, queue);
-        List<Long> ids = ofOrderingKeys(session, queue, firstOfKeys.keySet(), State.DEAD_HOLDING_KEY);
-        Map<Long, MessageRow> locked = MessageRows.tryLock(session, ids);
+        List<Long> ids;
+        Map<Long, MessageRow> locked;
+        Map<Long, MessageRow> busy;
+        // A head that has gone since it was listed may have handed its key on, which takes no lock of the queue.
+        do {
+            ids = ofOrderingKeys(session, queue, firstOfKeys.keySet(), State.DEAD_HOLDING_KEY);
+            locked = MessageRows.tryLock(session, ids);
+            busy = MessageRows.busy(session, ids, locked);
+        } while (locked.size() + busy.size() < ids.size());
         Map<Boolean, List<MessageRow>> givesWay = locked.values().stream()
                 .collect(Collectors.partitioningBy(head -> head.state() == State.WAITING && !head.started()));
-        Set<String> taken = Stream.concat(
-                        requireNonNull(givesWay.get(false)).stream(),
-                        MessageRows.busy(session, ids, locked).values().stream())
+        Set<String> taken = Stream.concat(requireNonNull(givesWay.get(false)).stream(), busy.values().stream())
                 .filter(head -> !letters.contains(head.id()))
                 .map(Arrivals::keyOf)
                 .filter(workflows::containsKey)

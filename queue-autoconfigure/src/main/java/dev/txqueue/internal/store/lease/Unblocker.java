@@ -101,7 +101,7 @@ public final class Unblocker {
         transitions.unblock(session, successors);
     }
 
-    /** Keeps every node from unblocking the queue's messages until the commit. */
+    /** Keeps every node from unblocking the queue's messages until the commit, except by {@link #handOn}. */
     public void lock(Session session, String queue) {
         database.lock(session, queue);
     }
