@@ -8,7 +8,6 @@ import dev.txqueue.internal.store.journal.JournalWriting;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
-import dev.txqueue.internal.store.portable.PortableJournalWriting;
 import dev.txqueue.internal.store.workflow.Appending;
 import java.util.Optional;
 
@@ -26,9 +25,7 @@ public interface Dialect extends SqlDialect {
 
     Appending appending();
 
-    default JournalWriting journalWriting() {
-        return new PortableJournalWriting();
-    }
+    JournalWriting journalWriting();
 
     Leasing leasing(String node, Unblocker unblocker);
 

@@ -3,6 +3,7 @@ package dev.txqueue.internal.store.portable;
 import dev.txqueue.internal.jdbc.Broadcast;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.dialect.Dialect;
+import dev.txqueue.internal.store.journal.JournalWriting;
 import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Unblocker;
 import dev.txqueue.internal.store.lease.Unblocking;
@@ -21,6 +22,11 @@ public interface PortableDialect extends Dialect {
     @Override
     default Appending appending() {
         return new PortableAppending();
+    }
+
+    @Override
+    default JournalWriting journalWriting() {
+        return new PortableJournalWriting();
     }
 
     @Override
