@@ -27,6 +27,12 @@ public record TestDatabase(String url, String username, String password) {
         return JdbcClient.create(dataSource());
     }
 
+    /** Creates a table that may hold a row twice. MySQL's has a hidden key, for {@code sql_require_primary_key}. */
+    public void createTable(String name, String columns) {
+        String key = url.startsWith("jdbc:mysql") ? ", id bigint INVISIBLE AUTO_INCREMENT PRIMARY KEY" : "";
+        jdbc().sql("CREATE TABLE " + name + " (" + columns + key + ")").update();
+    }
+
     /** The settings that point a Spring Boot application at this database. */
     public String[] properties() {
         return new String[] {

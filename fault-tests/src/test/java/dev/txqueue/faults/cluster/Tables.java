@@ -1,6 +1,7 @@
 package dev.txqueue.faults.cluster;
 
 import dev.txqueue.DeadLetter.Reason;
+import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.faults.history.History.Effect;
 import dev.txqueue.faults.history.History.Leftover;
 import dev.txqueue.faults.history.History.StepEffect;
@@ -19,13 +20,12 @@ public record Tables(Database database) {
 
     /** The effects have no key, which would turn a second effect into a harmless failure. */
     public void create() {
-        jdbc().sql("CREATE TABLE ledger (first_message int NOT NULL)").update();
-        jdbc().sql("CREATE TABLE effect (message int NOT NULL, started_at bigint NOT NULL)")
-                .update();
-        jdbc().sql("CREATE TABLE tick (started_at bigint NOT NULL)").update();
-        jdbc().sql(
-                        "CREATE TABLE step_effect (message int NOT NULL, name varchar(20) NOT NULL, started_at bigint NOT NULL)")
-                .update();
+        TestDatabase direct = database.direct();
+        direct.createTable("ledger", "first_message int NOT NULL");
+        direct.createTable("effect", "message int NOT NULL, started_at bigint NOT NULL");
+        direct.createTable("tick", "started_at bigint NOT NULL");
+        direct.createTable(
+                "step_effect", "message int NOT NULL, name varchar(20) NOT NULL, started_at bigint NOT NULL");
     }
 
     public long newestId() {
