@@ -26,13 +26,19 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 class LeaseCostTest {
-
     @AutoClose
     private final Cluster cluster = Variant.innoDb().cluster();
 
+    /** Without the second setting, MySQL's driver asks before each write whether the session is read-only. */
+    private final Node node = cluster.start(cluster.application()
+            .settings(
+                    "txqueue.worker.enabled=false",
+                    "spring.datasource.hikari.data-source-properties.useLocalSessionState=true"));
+
+    private final Store store = node.bean(Store.class);
+
     @Test
     void statsALeaseAndASweepReadFewRowsWhateverIsWaiting() {
-        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
         node.queue("q").orderingKey("k").send("head");
         node.queue("q").group("g").send("head");
         // 1,200 each: ready, urgent but delayed, behind one key, and in one group.
@@ -43,8 +49,7 @@ class LeaseCostTest {
                        if(kind = 2, 'k', NULL), if(kind = 3, 'g', NULL)
                 FROM (WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
                       SELECT a.i % 4 AS kind FROM n a, n b WHERE b.i <= 24) kinds""");
-        Store store = node.bean(Store.class);
-        Leasing.Request request = request(node, "q");
+        Leasing.Request request = request("q");
 
         store.worker().change(session -> {
             long before = rowsRead(session);
@@ -67,7 +72,6 @@ class LeaseCostTest {
 
     @Test
     void aSweepOfAThousandQueuesTakesThreeStatements() {
-        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
         List<String> queues = names(1000);
         long id = node.queue("q\"7")
                 .priority(Priority.LOW)
@@ -76,9 +80,8 @@ class LeaseCostTest {
                 .id();
         node.queue("q\"8").orderingKey("k").send("blocked");
         node.queue("another node's").send("unseen");
-        Store store = node.bean(Store.class);
 
-        Counted<Leasing.Sweep> sweep = count(store, session -> store.leasing().sweep(session, queues));
+        Counted<Leasing.Sweep> sweep = count(session -> store.leasing().sweep(session, queues));
 
         assertThat(sweep.statements()).isEqualTo(3);
         assertThat(sweep.result().heads())
@@ -91,16 +94,14 @@ class LeaseCostTest {
 
     @Test
     void anExchangeTakesAboutOneStatementForEachQueue() {
-        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
         List<String> queues = names(40);
         node.transaction()
                 .executeWithoutResult(
                         open -> queues.forEach(queue -> node.queue(queue).send("job")));
-        Store store = node.bean(Store.class);
         List<Leasing.Request> requests =
-                queues.stream().map(queue -> request(node, queue)).toList();
+                queues.stream().map(queue -> request(queue)).toList();
 
-        Counted<Leasing.Exchange> exchange = exchange(store, List.of(), requests);
+        Counted<Leasing.Exchange> exchange = exchange(List.of(), requests);
 
         // A driver may send the leases' batch as single inserts.
         assertThat(exchange.statements()).isLessThan(2 * 40 + 20);
@@ -108,23 +109,21 @@ class LeaseCostTest {
                 .map(grant ->
                         grant.messages().stream().map(StoredMessage::queue).toList())
                 .isEqualTo(queues.stream().map(List::of).toList());
-        assertThat(exchange(store, List.of(), requests.subList(0, 10)).statements())
+        assertThat(exchange(List.of(), requests.subList(0, 10)).statements())
                 .as("with nothing to lease")
                 .isEqualTo(2);
     }
 
     @Test
     void anAckHandsItsKeyOnWithoutANudge() {
-        Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
         List<SendResult> sent = node.queue("q").orderingKey("k").sendAll(List.of("first", "second"));
-        Store store = node.bean(Store.class);
-        List<StoredMessage> first = exchange(store, List.of(), List.of(request(node, "q")))
+        List<StoredMessage> first = exchange(List.of(), List.of(request("q")))
                 .result()
                 .grants()
                 .get(0)
                 .messages();
 
-        Counted<Leasing.Exchange> next = exchange(store, first, List.of(request(node, "q")));
+        Counted<Leasing.Exchange> next = exchange(first, List.of(request("q")));
 
         Leasing.Grant grant = next.result().grants().get(0);
         assertThat(grant.messages())
@@ -136,12 +135,11 @@ class LeaseCostTest {
 
     private record Counted<T>(T result, long statements) {}
 
-    private static Counted<Leasing.Exchange> exchange(
-            Store store, List<StoredMessage> acks, List<Leasing.Request> requests) {
-        return count(store, session -> store.leasing().exchange(session, acks, List.of(), requests));
+    private Counted<Leasing.Exchange> exchange(List<StoredMessage> acks, List<Leasing.Request> requests) {
+        return count(session -> store.leasing().exchange(session, acks, List.of(), requests));
     }
 
-    private static <T> Counted<T> count(Store store, Function<Session, T> work) {
+    private <T> Counted<T> count(Function<Session, T> work) {
         return store.worker().call(session -> {
             long before = status(session, "^Questions");
             T result = work.apply(session);
@@ -153,10 +151,10 @@ class LeaseCostTest {
         return IntStream.range(0, count).mapToObj(i -> "q\"" + i).sorted().toList();
     }
 
-    private static Leasing.Request request(Node node, String queue) {
+    private Leasing.Request request(String queue) {
         return new Leasing.Request(
                 queue,
-                node.bean(Store.class).leases().newToken(),
+                store.leases().newToken(),
                 node.bean(QueuePolicies.class).of(queue),
                 TimeUnit.MINUTES.toMicros(1),
                 10,
