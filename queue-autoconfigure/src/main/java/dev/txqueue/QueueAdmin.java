@@ -11,6 +11,9 @@ public interface QueueAdmin {
     /** The queues that have messages, a listener, a subscription or a pause, by name. Counts are capped and cached. */
     List<QueueSummary> queues();
 
+    /** The settings under which live nodes listen to the queue. There is one entry unless they differ. */
+    List<QueueSettings> settings(String queue);
+
     /** Exact counts, read fresh. */
     QueueStats stats(String queue);
 
@@ -45,6 +48,9 @@ public interface QueueAdmin {
      * @param limit up to {@link MessagePage#LONGEST}
      */
     List<WorkflowCall> workflowCalls(long id, long after, int limit);
+
+    /** As {@link Outbox#signal}, for a workflow that need have no dedup key. Returns false if the message has ended. */
+    boolean signal(long id, String name, Object payload);
 
     /** The latest message with this dedup or debounce key in the queue or its history. */
     Optional<MessageDetails> find(String queue, String dedupKey);
@@ -115,6 +121,9 @@ public interface QueueAdmin {
      * @param limit up to {@link MessagePage#LONGEST}
      */
     List<LimitedGroup> limitedGroups(String queue, @Nullable String after, int limit);
+
+    /** The queue's groups in which most messages wait for their turn, the largest first. */
+    List<GroupBacklog> groupBacklogs(String queue, int limit);
 
     List<Subscription> subscriptions();
 

@@ -1,9 +1,11 @@
 package dev.txqueue;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param pausedUntil when the pause ends, or null if the queue is not paused or waits for {@link QueueAdmin#resume}
  * @param nodes how many live nodes have a listener for it
  * @param countedAt when {@code stats} were counted
+ * @param rates null where they are not known, because a node uses more than 1,000 queues
  */
 public record QueueSummary(
         String name,
@@ -21,7 +24,8 @@ public record QueueSummary(
         boolean paused,
         @Nullable Instant pausedUntil,
         int nodes,
-        Instant countedAt) {
+        Instant countedAt,
+        @Nullable QueueRates rates) {
 
     /** Counting stops at about this many messages, so that a summary costs the same however long the backlog. */
     public static final long CAP = 100_000;
@@ -31,6 +35,14 @@ public record QueueSummary(
         return LongStream.of(stats.ready(), stats.scheduled(), stats.blocked(), stats.dead())
                         .sum()
                 >= CAP;
+    }
+
+    /** How long its ready and blocked messages will last at the present rates. Empty if there are none, or they do not shrink. */
+    public Optional<Duration> drainTime() {
+        long backlog = stats.ready() + stats.blocked();
+        return rates == null || paused || backlog == 0 || rates.ended() <= rates.sent()
+                ? Optional.empty()
+                : Optional.of(Duration.ofMillis(Math.round(1e3 * backlog / (rates.ended() - rates.sent()))));
     }
 
     /** The states that may hold more than {@link #stats} says. */

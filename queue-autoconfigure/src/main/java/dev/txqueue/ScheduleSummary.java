@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param nextRunAt null while it is paused, while a fixed delay waits for its run to end, and after its last tick
  * @param active whether it will tick again by itself. A listener's does only while a live node declares it
  * @param lastRunId the message of its last run, or null if it has not run
+ * @param lastRunAt when that was sent. It is null too if an earlier release sent it
  */
 public record ScheduleSummary(
         String queue,
@@ -26,7 +27,8 @@ public record ScheduleSummary(
         @Nullable Instant nextRunAt,
         boolean paused,
         boolean active,
-        @Nullable Long lastRunId) {
+        @Nullable Long lastRunId,
+        @Nullable Instant lastRunAt) {
 
     /** The name of the schedule that a queue's listener declares. */
     public static final String OF_LISTENER = Limits.RESERVED_PREFIX + "listener";

@@ -6,7 +6,6 @@ import java.time.Instant;
 /**
  * What all nodes did in the {@link #STEP} that starts at {@code at}.
  *
- * @param sent leaves out messages sent from SQL
  * @param retried failed attempts that another will follow
  * @param dead messages that became dead letters
  * @param reported false where no node is known to have been able to write its counts, so that zero means unknown

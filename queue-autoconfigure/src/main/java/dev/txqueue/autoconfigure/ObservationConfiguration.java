@@ -20,8 +20,10 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.annotation.Bean;
@@ -81,9 +83,8 @@ class ObservationConfiguration {
                 meters,
                 interval,
                 () -> workers.get().stream()
-                        .flatMap(it -> it.queues().stream())
-                        .sorted()
-                        .toList());
+                        .flatMap(it -> it.queues().entrySet().stream())
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
         ClusterChecks checks = new ClusterChecks(
                 store.side(), store.inspection(), store.heartbeats(), store.subscriptions(), interval);
         Monitor.Watched watched = new Monitor.Watched(

@@ -127,7 +127,7 @@ public final class TxQueueAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueueAdmin txQueueAdmin(Store store, Ticker ticker, DepthSampler sampler) {
+    QueueAdmin txQueueAdmin(Store store, Ticker ticker, DepthSampler sampler, Codecs codecs) {
         Sessions sessions = store.side().within(DatabaseQueueAdmin.DEADLINE);
         Replays replays = new Replays(store.sender());
         Moves moves = new Moves(store.transitions(), store.deadLetters(), store.unblocker());
@@ -140,7 +140,7 @@ public final class TxQueueAutoConfiguration {
                         store.subscriptions(),
                         store.heartbeats()),
                 new Browser(sessions, store.inspection()),
-                new WorkflowBrowser(sessions),
+                new WorkflowBrowser(sessions, codecs),
                 new MessageActions(sessions, store.transitions(), store.cancellations(), store.deadLetters(), replays),
                 new BulkActions(
                         sessions,

@@ -121,8 +121,11 @@ class ExactOperationsTest {
         await().until(() -> node.admin().nodes().size() == 1);
         long now = cluster.longs("SELECT seen_at FROM ${t}node").get(0);
         long minute = 60_000_000;
-        cluster.update("INSERT INTO ${t}node VALUES ('slow to return', 1, ?, 'q')", now);
-        cluster.update("INSERT INTO ${t}node VALUES ('long gone', 1, ?, 'q')", now - minute);
+        cluster.update(
+                "INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES ('slow to return', 1, ?, 'q')", now);
+        cluster.update(
+                "INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES ('long gone', 1, ?, 'q')",
+                now - minute);
 
         cluster.update("UPDATE ${t}node SET seen_at = seen_at - ?", minute);
         await().until(() -> cluster.longs("SELECT max(seen_at) FROM ${t}node").get(0) >= now);

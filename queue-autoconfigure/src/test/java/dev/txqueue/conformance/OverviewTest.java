@@ -3,9 +3,11 @@ package dev.txqueue.conformance;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.txqueue.DeadLetterException;
 import dev.txqueue.Finding;
+import dev.txqueue.GroupBacklog;
 import dev.txqueue.NodeSummary;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
@@ -21,12 +23,17 @@ import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.internal.observation.Monitor;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.Assert;
@@ -110,7 +117,7 @@ class OverviewTest {
     @Test
     void whatADeadNodeLeftIsHiddenAndThenDeleted(Cluster cluster) {
         Node node = cluster.start();
-        cluster.update("INSERT INTO ${t}node VALUES ('dead', 1, 1, 'q')");
+        cluster.update("INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES ('dead', 1, 1, 'q')");
         cluster.update(
                 "INSERT INTO ${t}throughput (step_at, sent, acked, retried, dead, queue, node) VALUES (0, 1, 1, 1, 1, 'q', 'dead')");
 
@@ -135,9 +142,12 @@ class OverviewTest {
         assertThat(before.nextRunAt().atZone(ZoneId.of(before.zone())).toString())
                 .contains("-02-29T00:00+01:00");
         assertThat(before.lastRunId()).isNull();
+        assertThat(before.lastRunAt()).isNull();
 
         SendResult run = admin.runSchedule("nightly").orElseThrow();
         assertThat(run.duplicate()).isFalse();
+        Instant ranAt = admin.schedules().get(0).lastRunAt();
+        assertThat(ranAt).isCloseTo(worker.find(run.id()).enqueuedAt(), within(1, ChronoUnit.MINUTES));
         assertThat(admin.runSchedule("nightly")).contains(new SendResult(run.id(), true));
         assertThat(admin.runSchedule("unknown")).isEmpty();
         nightly.gate.countDown();
@@ -157,7 +167,8 @@ class OverviewTest {
                         before.nextRunAt(),
                         false,
                         false,
-                        run.id())));
+                        run.id(),
+                        ranAt)));
     }
 
     @Test
@@ -196,6 +207,54 @@ class OverviewTest {
         admin.discard(letter);
         admin.unsubscribe("orders", "billing");
         await().until(findings, List::isEmpty);
+    }
+
+    @Test
+    void everyQueueIsCountedHoweverManyThereAre(Cluster cluster) {
+        Node node = cluster.start();
+        node.transaction()
+                .executeWithoutResult(status -> IntStream.range(1000, 2005)
+                        .forEach(i -> node.queue("q" + i).send("x")));
+
+        await().untilAsserted(() -> assertThat(node.admin().queues())
+                .hasSize(1005)
+                .allMatch(it -> it.stats().ready() == 1));
+        // The node counts the last five together, so their rates are unknown and not zero.
+        await().until(() ->
+                node.admin().queues().stream().filter(it -> it.rates() == null).count() == 5);
+    }
+
+    @Test
+    void aQueueShowsItsPaceAndTheSettingsOfEachNode(Cluster cluster) {
+        Node node = cluster.start(new Recorder(), "rate-limit=5/s");
+        cluster.start(new Recorder(), "rate-limit=5/s", "timeout=90s");
+        node.queue("q").sendAll(Collections.nCopies(2000, "x"));
+
+        QueueSummary queue = await().until(
+                        () -> node.admin().queues().get(0), it -> it.drainTime().isPresent());
+
+        assertThat(queue.rates().ended()).isPositive().isLessThan(10);
+        assertThat(queue.rates().handlerTime()).isPositive();
+        assertThat(queue.drainTime().orElseThrow()).isGreaterThan(Duration.ofMinutes(2));
+        assertThat(node.admin().settings("q"))
+                .allSatisfy(it -> assertThat(it.values())
+                        .containsEntry("rate-limit", "5/s")
+                        .containsEntry("lease-duration", "30s"))
+                .map(it -> it.values().get("timeout"))
+                .containsExactlyInAnyOrder(null, "1m30s");
+        assertThat(node.admin().settings("unserved")).isEmpty();
+    }
+
+    @Test
+    void theLargestGroupsComeFirst(Cluster cluster) {
+        Node node = cluster.start();
+        Map.of("a", 2, "A", 3, "b", 5)
+                .forEach((group, size) -> node.queue("q").group(group).sendAll(Collections.nCopies(size, "x")));
+        node.queue("q").orderingKey("k").sendAll(Collections.nCopies(9, "x"));
+        node.queue("other").group("b").send("x");
+
+        assertThat(node.admin().groupBacklogs("q", 2))
+                .containsExactly(new GroupBacklog("q", "b", 5, false), new GroupBacklog("q", "A", 3, false));
     }
 
     private static List<Long> sums(List<Throughput> series) {

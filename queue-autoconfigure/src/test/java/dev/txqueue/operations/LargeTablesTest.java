@@ -9,6 +9,7 @@ import static dev.txqueue.MessageState.SCHEDULED;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.txqueue.GroupBacklog;
 import dev.txqueue.MessageFilter;
 import dev.txqueue.MessagePage;
 import dev.txqueue.QueueSummary;
@@ -176,6 +177,31 @@ class LargeTablesTest {
                 .hasSizeGreaterThanOrEqualTo(old / 500)
                 .allSatisfy(buffers -> assertThat(buffers).isLessThan(500 * 18));
         assertThat(metered.rollbacksOf("txqueue-upkeep")).isZero();
+    }
+
+    @Test
+    void aSearchReadsOnlyTheLastOfAMessagesAttempts() {
+        long id = node.queue("flaky").send("x").id();
+        execute("""
+            INSERT INTO txqueue.attempt (message_id, started_at, ended_at, node, error)
+            SELECT %d, 1, 1, 'n', repeat('x', 500) || ' failure ' || n FROM generate_series(1, 10000) n""".formatted(id));
+        MessageFilter last = MessageFilter.all().withIds(List.of(id)).withText("failure 10000");
+        try {
+            assertThat(buffers(
+                            () -> assertThat(node.admin().browse(last, null, 10).messages())
+                                    .hasSize(1)))
+                    .isBetween(1L, 100L);
+        } finally {
+            execute("DELETE FROM txqueue.attempt WHERE message_id = %1$d; DELETE FROM txqueue.message WHERE id = %1$d"
+                    .formatted(id));
+        }
+    }
+
+    @Test
+    void theLargestGroupIsFoundBehindALongKey() {
+        assertThat(buffers(() -> assertThat(node.admin().groupBacklogs("big", 10))
+                        .containsExactly(new GroupBacklog("big", "group", GroupBacklog.CAP, true))))
+                .isBetween(1L, 2000L);
     }
 
     private void assertCheapPages(MessageFilter filter, ScanPlace from) {

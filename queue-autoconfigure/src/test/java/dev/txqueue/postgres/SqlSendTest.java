@@ -10,8 +10,10 @@ import dev.txqueue.DeadLetter;
 import dev.txqueue.DeadLetterListener;
 import dev.txqueue.MessageDetails;
 import dev.txqueue.Priority;
+import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueListener;
 import dev.txqueue.SendResult;
+import dev.txqueue.Throughput;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
@@ -21,7 +23,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -174,6 +178,25 @@ class SqlSendTest {
             """)
     void aBadArgumentIsNamed(String arguments, String cause) {
         assertThatThrownBy(() -> send(arguments)).rootCause().hasMessageContaining(cause);
+    }
+
+    @Test
+    void itsSendsAreCountedOnceBeforeAndAfterANodeHasCollectedThem() throws SQLException {
+        try (Cluster own = Variant.POSTGRESQL.cluster()) {
+            QueueAdmin admin = own.start(own.application().settings("txqueue.metrics.sample-interval=1h"))
+                    .admin();
+            own.longs("SELECT id FROM generate_series(1, 5000) n, ${t}send('counted', n::text)");
+            own.longs("SELECT id FROM generate_series(1, 3) n, ${t}send('other', n::text, dedup_key => 'once')");
+            Duration window = Duration.ofMinutes(10);
+            Callable<List<Long>> sent = () -> Stream.of(admin.throughput("counted", window), admin.throughput(window))
+                    .map(steps -> steps.stream().mapToLong(Throughput::sent).sum())
+                    .toList();
+            await().until(sent, List.of(5000L, 5001L)::equals);
+
+            own.start(own.application().settings("txqueue.metrics.sample-interval=100ms"));
+            await().until(() -> own.rows("sql_send") == 0);
+            await().until(sent, List.of(5000L, 5001L)::equals);
+        }
     }
 
     private static SendResult send(String arguments) {

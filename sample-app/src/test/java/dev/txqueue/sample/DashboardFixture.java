@@ -31,6 +31,9 @@ import org.springframework.test.context.DynamicPropertySource;
             "txqueue.queues.quotes.history-retention=1d",
             "txqueue.queues.shipments.history-retention=1d",
             "txqueue.queues.tenants.group-rate-limit=1/h",
+            "txqueue.queues.customs.retry.max-attempts=5",
+            "txqueue.queues.customs.retry.initial-delay=1h",
+            "txqueue.queues.metered.rate-limit=2/s",
             "txqueue.defaults.retry.max-attempts=1"
         })
 @Import({
@@ -42,11 +45,13 @@ import org.springframework.test.context.DynamicPropertySource;
 @ResourceLock("dashboard")
 abstract class DashboardFixture {
 
-    private static final TestDatabase DATABASE = TestDatabase.create();
+    static final TestDatabase DATABASE = TestDatabase.create();
+
+    static final int DATABASE_PORT =
+            URI.create(DATABASE.url().substring("jdbc:".length())).getPort();
 
     /** Between the shop and its database. */
-    static final TcpProxy NETWORK =
-            TcpProxy.to(URI.create(DATABASE.url().substring("jdbc:".length())).getPort());
+    static final TcpProxy NETWORK = TcpProxy.to(DATABASE_PORT);
 
     @RegisterExtension
     static final Chromium browser = new Chromium();

@@ -11,6 +11,7 @@ import dev.txqueue.QueueListener;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +21,9 @@ class DashboardGroupsTest extends DashboardFixture {
     static class Tenants {
         @QueueListener("tenants")
         void serve(String job) {}
+
+        @QueueListener("metered")
+        void meter(String job) {}
     }
 
     @Test
@@ -44,6 +48,38 @@ class DashboardGroupsTest extends DashboardFixture {
         browser.button("Resume").click();
         await().atMost(Duration.ofMinutes(1)).until(() -> admin.find(held).isEmpty());
         assertThat(why).not().containsText("Paused groups");
+    }
+
+    @Test
+    void findsTheLargestGroupAndPausesIt() {
+        outbox.queue("uneven").group("small").sendAll(Collections.nCopies(2, "job"));
+        outbox.queue("uneven").group("large").sendAll(Collections.nCopies(40, "job"));
+        open("queue?name=uneven");
+        Locator rows = browser.region("Largest groups").locator("tbody tr");
+
+        assertThat(rows.locator(".number")).hasText(new String[] {"40", "2"});
+        rows.first().locator("button").click();
+        browser.button("Pause").click();
+
+        assertThat(rows.first().locator(".lead")).hasText("large Paused");
+    }
+
+    @Test
+    void readsAQueuesPaceAndTheLimitThatSetsIt() {
+        outbox.queue("metered").sendAll(Collections.nCopies(2000, "job"));
+        Page page = open("?find=metered");
+        Locator row = browser.region("Queues").locator("tbody tr");
+
+        assertThat(row.locator("[data-title=Rate]")).hasText(Pattern.compile("^[0-2][.\\d]*/s$"));
+        assertThat(row.locator("[data-title='Handler time']")).hasText(Pattern.compile("^[.\\d]+m?s$"));
+        assertThat(row.locator("[data-title='Backlog gone']")).hasText(Pattern.compile("^In \\d+[mh]"));
+        row.locator(".lead a").click();
+
+        assertThat(browser.region("Why messages wait")).containsText("The rate-limit is 2/s");
+        assertThat(browser.region("Settings in force")).containsText("rate-limit2/s");
+        admin.pause("metered");
+        assertThat(page.locator(".pace")).containsText("Not shrinking");
+        admin.purge("metered");
     }
 
     @Test

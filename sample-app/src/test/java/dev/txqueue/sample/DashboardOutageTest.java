@@ -61,11 +61,22 @@ class DashboardOutageTest extends DashboardFixture {
     }
 
     @Test
+    void sendsFromSqlAreCharted() {
+        jdbc.sql("SELECT count(*) FROM generate_series(1, 5000) n, txqueue.send('from-sql', n::text)")
+                .query(Long.class)
+                .single();
+        open("queue?name=from-sql");
+
+        assertThat(browser.region("Throughput").locator(".legend.sent")).hasText("Sent5,000");
+        admin.purge("from-sql");
+    }
+
+    @Test
     void theOverviewClaimsNothingThatNoNodeReported() {
         Page page = open("?window=1h");
 
         assertThat(browser.region("Throughput")).containsText("Not reported");
-        assertThat(browser.region("Throughput")).containsText("Sent by nodes");
+
         assertThat(page.locator("[data-title=Served]").first()).hasText("By 1 live node");
     }
 }

@@ -9,6 +9,7 @@ import dev.txqueue.Recurrence;
 import dev.txqueue.ScheduleSummary;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -33,10 +34,11 @@ class DashboardSchedulesTest extends DashboardFixture {
         browser.button("Search").click();
         assertThat(rows).hasCount(1);
         Locator next = rows.locator("[data-title='Next run']");
+        assertThat(rows.locator("[data-title=Runs]")).containsText("Every 365d");
         assertThat(next).containsText("in 29d");
 
         confirm("Run now");
-        assertThat(rows.locator("[data-title='Last run']")).containsText("#");
+        assertThat(rows.locator("[data-title='Last run']")).containsText(Pattern.compile("(just now|ago)#\\d+"));
         assertThat(admin.stats("digests").ready()).isOne();
         confirm("Pause");
         assertThat(next).hasText("Paused");

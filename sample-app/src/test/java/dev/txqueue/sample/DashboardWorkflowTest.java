@@ -43,6 +43,13 @@ class DashboardWorkflowTest extends DashboardFixture {
                     .orElse("nobody");
         }
 
+        @QueueListener("customs")
+        void clear(String order, Workflow flow) {
+            flow.step("declare", () -> {
+                throw new IllegalStateException("The office is shut");
+            });
+        }
+
         private int weigh() {
             if (!scalesWork.get()) {
                 throw new IllegalStateException("The scales are off");
@@ -53,7 +60,7 @@ class DashboardWorkflowTest extends DashboardFixture {
 
     @Test
     void readsAFailedStepRedrivesItAndSendsTheSignalThatItThenWaitsFor(@Autowired Shipping shipping) {
-        long id = outbox.queue("shipments").dedupKey("heavy-1").send("heavy").id();
+        long id = outbox.send("shipments", "heavy").id();
         Page page = open("message?id=" + id);
         Locator weigh = browser.region("Steps").locator("[data-key='1 weigh']");
 
@@ -63,7 +70,8 @@ class DashboardWorkflowTest extends DashboardFixture {
         shipping.scalesWork.set(true);
         browser.button("Redrive").click();
         assertThat(weigh.locator(".outcome")).hasText("4200");
-        assertThat(browser.region("Steps")).containsText("An attempt Failed");
+        assertThat(weigh).containsText("1 failed attempt");
+        assertThat(weigh.locator(".failures")).containsText("The scales are off");
         assertThat(browser.region("Waiting for")).containsText("The signal approved");
         assertThat(browser.region("Waiting for")).containsText("in 2d 23h");
 
@@ -101,6 +109,20 @@ class DashboardWorkflowTest extends DashboardFixture {
     }
 
     @Test
+    void seesWhichStepIsBeingRetriedBeforeAnythingIsRecorded() {
+        long id = outbox.send("customs", "crate").id();
+        open("message?id=" + id);
+        Locator declare = browser.region("Steps").locator("[data-key='1 declare']");
+
+        assertThat(declare).containsText("declare Retrying");
+        browser.button("Run now").click();
+
+        assertThat(declare).containsText("2 failed attempts");
+        assertThat(declare.locator(".failures li").last()).containsText("The office is shut");
+        admin.cancel(id);
+    }
+
+    @Test
     void showsTheProgressOfARunningCall() {
         long id = outbox.send("shipments", "audited").id();
         open("message?id=" + id);
@@ -125,6 +147,6 @@ class DashboardWorkflowTest extends DashboardFixture {
         assertThat(second).isNotEqualTo(first);
         browser.button("Send").click();
 
-        assertThat(page.locator("dialog")).containsText("Not sent");
+        assertThat(page.locator("dialog")).containsText("it has ended");
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.DeadLetter;
 import dev.txqueue.DeadLetterGroups;
+import dev.txqueue.GroupBacklog;
 import dev.txqueue.HeldKey;
 import dev.txqueue.Limits;
 import dev.txqueue.MessageDetails;
@@ -71,6 +72,12 @@ public final class Browser {
         Checks.queue(queue);
         Checks.limit(limit, MessagePage.LONGEST);
         return sessions.transact(session -> inspection.heldKeys(session, queue, limit));
+    }
+
+    List<GroupBacklog> groupBacklogs(String queue, int limit) {
+        Checks.queue(queue);
+        Checks.limit(limit, MessagePage.LONGEST);
+        return sessions.transact(session -> inspection.groupBacklogs(session, queue, limit));
     }
 
     MessagePage page(MessageFilter filter, @Nullable String cursor, int limit) {

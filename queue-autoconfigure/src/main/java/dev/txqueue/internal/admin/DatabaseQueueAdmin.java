@@ -3,6 +3,7 @@ package dev.txqueue.internal.admin;
 import dev.txqueue.CancelResult;
 import dev.txqueue.DeadLetter;
 import dev.txqueue.DeadLetterGroups;
+import dev.txqueue.GroupBacklog;
 import dev.txqueue.HeldKey;
 import dev.txqueue.LimitedGroup;
 import dev.txqueue.MessageDetails;
@@ -11,6 +12,7 @@ import dev.txqueue.MessagePage;
 import dev.txqueue.MessageState;
 import dev.txqueue.NodeSummary;
 import dev.txqueue.QueueAdmin;
+import dev.txqueue.QueueSettings;
 import dev.txqueue.QueueStats;
 import dev.txqueue.QueueSummary;
 import dev.txqueue.SchedulePage;
@@ -61,6 +63,11 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     @Override
     public List<QueueSummary> queues() {
         return overview.queues();
+    }
+
+    @Override
+    public List<QueueSettings> settings(String queue) {
+        return overview.settings(queue);
     }
 
     @Override
@@ -126,6 +133,11 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     @Override
     public List<WorkflowCall> workflowCalls(long id, long after, int limit) {
         return workflows.calls(id, after, limit);
+    }
+
+    @Override
+    public boolean signal(long id, String name, Object payload) {
+        return workflows.signal(id, name, payload);
     }
 
     @Override
@@ -207,6 +219,11 @@ public final class DatabaseQueueAdmin implements QueueAdmin {
     @Override
     public List<LimitedGroup> limitedGroups(String queue, @Nullable String after, int limit) {
         return pauses.limitedGroups(queue, after, limit);
+    }
+
+    @Override
+    public List<GroupBacklog> groupBacklogs(String queue, int limit) {
+        return browser.groupBacklogs(queue, limit);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.txqueue.internal.admin;
 
 import dev.txqueue.Limits;
 import dev.txqueue.NodeSummary;
+import dev.txqueue.QueueSettings;
 import dev.txqueue.QueueStats;
 import dev.txqueue.QueueSummary;
 import dev.txqueue.Subscription;
@@ -14,6 +15,8 @@ import dev.txqueue.internal.observation.Depths;
 import dev.txqueue.internal.store.Subscriptions;
 import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Inspection;
+import dev.txqueue.internal.store.admin.NodeSettings;
+import dev.txqueue.internal.store.admin.Rates;
 import dev.txqueue.internal.store.lease.Throttle;
 import java.time.Duration;
 import java.util.List;
@@ -55,6 +58,7 @@ public final class Overview {
         return sessions.within(Sessions.DEADLINE).call(session -> {
             Map<String, Long> listeners = listeners(session);
             Map<String, Long> pauses = throttle.pauses(session);
+            Rates rates = Rates.read(session);
             Set<String> names = new TreeSet<>(depths.stats().keySet());
             names.addAll(listeners.keySet());
             names.addAll(pauses.keySet());
@@ -68,10 +72,16 @@ public final class Overview {
                                 until != null,
                                 until == null || until == Long.MAX_VALUE ? null : Micros.toInstant(until),
                                 listeners.getOrDefault(name, 0L).intValue(),
-                                depths.takenAt());
+                                depths.takenAt(),
+                                rates.of(name));
                     })
                     .toList();
         });
+    }
+
+    List<QueueSettings> settings(String queue) {
+        Checks.queue(queue);
+        return sessions.call(session -> NodeSettings.read(session, heartbeats.liveNodes(session), queue));
     }
 
     QueueStats stats(String queue) {

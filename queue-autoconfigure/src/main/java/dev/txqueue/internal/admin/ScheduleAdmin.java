@@ -155,7 +155,8 @@ public final class ScheduleAdmin {
                 ticks && !(state.awaitsEnd() && timing.isFixedDelay()) ? Micros.toInstant(next) : null,
                 schedule.paused(),
                 ticks && (declared || !schedule.isListeners()),
-                state.runIds().isEmpty() ? null : state.runIds().get(0));
+                state.runIds().isEmpty() ? null : state.runIds().get(0),
+                state.ranAt() == 0 ? null : Micros.toInstant(state.ranAt()));
     }
 
     private static @Nullable Instant time(@Nullable Long micros) {

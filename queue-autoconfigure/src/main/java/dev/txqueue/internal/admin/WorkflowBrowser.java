@@ -1,5 +1,6 @@
 package dev.txqueue.internal.admin;
 
+import dev.txqueue.Limits;
 import dev.txqueue.MessagePage;
 import dev.txqueue.WorkflowCall;
 import dev.txqueue.WorkflowDetails;
@@ -9,9 +10,12 @@ import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.MessageRow;
+import dev.txqueue.internal.payload.Codecs;
+import dev.txqueue.internal.payload.Encoded;
 import dev.txqueue.internal.store.MessageRows;
 import dev.txqueue.internal.store.workflow.Calls;
 import dev.txqueue.internal.store.workflow.RecordEntry;
+import dev.txqueue.internal.store.workflow.Signals;
 import dev.txqueue.internal.workflow.RecordLog;
 import java.util.List;
 import java.util.Map;
@@ -20,20 +24,32 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Shows workflows. It reads only the start of each result. */
+/** Shows and signals workflows. It reads only the start of each result. */
 public final class WorkflowBrowser {
 
     /** One more than is shown, to tell whether a result is longer. */
     private static final int BYTES_READ = WorkflowDetails.RESULT_BYTES + 1;
 
     private final Sessions sessions;
+    private final Codecs codecs;
 
-    public WorkflowBrowser(Sessions sessions) {
+    public WorkflowBrowser(Sessions sessions, Codecs codecs) {
+        this.codecs = codecs;
         this.sessions = sessions;
     }
 
     Optional<WorkflowDetails> find(long id) {
         return sessions.transact(session -> find(session, id));
+    }
+
+    boolean signal(long id, String name, Object payload) {
+        Limits.name("The signal's name", name);
+        Encoded encoded = codecs.encode("The signal", payload);
+        return sessions.transact(session -> {
+            Optional<MessageRow> workflow = MessageRows.lock(session, id).filter(row -> !row.cancelled());
+            workflow.ifPresent(row -> Signals.send(session, row, name, encoded));
+            return workflow.isPresent();
+        });
     }
 
     List<WorkflowCall> calls(long id, long after, int limit) {

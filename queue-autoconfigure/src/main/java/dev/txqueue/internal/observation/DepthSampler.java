@@ -21,15 +21,26 @@ import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.dao.QueryTimeoutException;
 
 /** Keeps a sample of each queue's depth, so that a scrape never waits for the database. */
 public final class DepthSampler {
 
-    private static final int MAX_QUEUES = 1000;
+    private static final Logger log = LoggerFactory.getLogger(DepthSampler.class);
+
+    /** Queue names can come from data, and gauges are never freed. */
+    private static final int MAX_GAUGED = 1000;
+
     private static final Duration RECENT = Duration.ofSeconds(1);
     /** A slow sample is kept for this many times as long as it took, up to the interval. */
     private static final int TIME_SHARE = 50;
+
+    /** Where counting keeps taking longer than this, it is left to the background, which comes round well within a limit. */
+    private static final Duration SLOW = Duration.ofMillis(100);
+
+    private static final Duration OLDEST = Duration.ofSeconds(90);
 
     private static final Map<String, ToLongFunction<QueueStats>> STATES = Map.of(
             "ready", QueueStats::ready,
@@ -53,6 +64,8 @@ public final class DepthSampler {
     private final ReentrantLock sampling = new ReentrantLock();
     private final AtomicLong changes = new AtomicLong();
     private volatile @Nullable Sample sample;
+    private volatile boolean slow;
+    private boolean outOfGauges;
 
     public DepthSampler(
             Sessions side,
@@ -76,6 +89,10 @@ public final class DepthSampler {
 
     /** A sample that is about a second old, or older where sampling is slow. Those who ask together share one. */
     public Depths recent() {
+        Sample known = sample;
+        if (known != null && isRecent(known)) {
+            return known.depths();
+        }
         lock();
         try {
             Sample last = sample;
@@ -97,6 +114,8 @@ public final class DepthSampler {
             List.copyOf(meters.queues()).forEach(this::addGauges);
             long changesBefore = changes.get();
             next = side.transact(session -> read(session, changesBefore));
+            Sample before = sample;
+            slow = before != null && Math.min(before.cost(), next.cost()) > SLOW.toNanos();
             next.depths().stats().keySet().forEach(this::addGauges);
             next.depths().paused().forEach(this::addGauges);
             return next;
@@ -107,15 +126,14 @@ public final class DepthSampler {
     }
 
     private boolean isRecent(Sample last) {
-        long keptFor = Math.min(interval, Math.max(RECENT.toNanos(), last.cost() * TIME_SHARE));
+        long keptFor =
+                slow ? OLDEST.toNanos() : Math.min(interval, Math.max(RECENT.toNanos(), last.cost() * TIME_SHARE));
         return last.changes() == changes.get() && System.nanoTime() - last.takenAt() < keptFor;
     }
 
     private Sample read(Session session, long changesBefore) {
         long start = System.nanoTime();
-        List<String> queues = inspection.queuesWithMessages(session).stream()
-                .limit(MAX_QUEUES)
-                .toList();
+        List<String> queues = inspection.queuesWithMessages(session);
         Map<String, QueueStats> stats = inspection.stats(session, queues, QueueSummary.CAP);
         Depths depths = new Depths(stats, throttle.pauses(session).keySet(), Instant.now());
         long end = System.nanoTime();
@@ -134,7 +152,13 @@ public final class DepthSampler {
     }
 
     private void addGauges(String queue) {
-        if (gauged.size() >= MAX_QUEUES || !gauged.add(queue)) {
+        if (gauged.size() >= MAX_GAUGED && !gauged.contains(queue) && !outOfGauges) {
+            outOfGauges = true;
+            log.warn(
+                    "Only {} queues get gauges. The dashboard, QueueAdmin and the health checks cover them all",
+                    MAX_GAUGED);
+        }
+        if (outOfGauges || !gauged.add(queue)) {
             return;
         }
         Tags tags = Tags.of("queue", queue);

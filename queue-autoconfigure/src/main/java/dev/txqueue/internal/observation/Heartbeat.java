@@ -4,6 +4,7 @@ import static dev.txqueue.internal.store.admin.Heartbeats.STEP;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Heartbeats.Counts;
 import java.sql.SQLException;
@@ -33,7 +34,7 @@ public final class Heartbeat {
     private final Heartbeats heartbeats;
     private final QueueMeters meters;
     private final long interval;
-    private final Supplier<List<String>> served;
+    private final Supplier<Map<String, QueuePolicy>> served;
     private final long startedAt = System.nanoTime();
     private final Map<String, Counts> reported = new HashMap<>();
     private boolean joined;
@@ -49,7 +50,7 @@ public final class Heartbeat {
             Heartbeats heartbeats,
             QueueMeters meters,
             Duration sampleInterval,
-            Supplier<List<String>> served) {
+            Supplier<Map<String, QueuePolicy>> served) {
         this.side = side;
         this.heartbeats = heartbeats;
         this.meters = meters;
@@ -83,6 +84,14 @@ public final class Heartbeat {
         }
         long now = System.nanoTime();
         return Math.min(beatAt - now, reportAt - now);
+    }
+
+    /** It may take long, so it is not for the heartbeat's own thread. */
+    void collectSqlSends() {
+        boolean more = side.call(heartbeats::hasSqlSends);
+        while (more && !Thread.currentThread().isInterrupted()) {
+            more = side.transact(heartbeats::collectSqlSends);
+        }
     }
 
     /** Whether the last failure was a refusal to write. */

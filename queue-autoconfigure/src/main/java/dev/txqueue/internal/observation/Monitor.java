@@ -24,6 +24,8 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     private static final int TIME_SHARE = 100;
 
     private static final int MAX_INTERVALS = 6;
+
+    private static final int SAMPLES_BETWEEN_COLLECTIONS = 6;
     /** A connection that had gone stale is replaced well within this. */
     private static final Duration BLIP = Duration.ofSeconds(2);
 
@@ -41,6 +43,7 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     private final ClusterChecks checks;
     private volatile List<Finding> inCluster = List.of();
     private volatile @Nullable Run run;
+    private long samplesTaken;
 
     public Monitor(
             Heartbeat heartbeat, DepthSampler sampler, ClusterChecks checks, Watched workers, Duration interval) {
@@ -148,6 +151,9 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
         DepthSampler.Sample sample = sampler.take();
         inCluster = checks.run(sample.depths());
         long cost = sample.cost() + System.nanoTime() - sample.takenAt();
+        if (++samplesTaken % SAMPLES_BETWEEN_COLLECTIONS == 0) {
+            heartbeat.collectSqlSends();
+        }
         return Math.max(interval, Math.min(cost * TIME_SHARE, interval * MAX_INTERVALS));
     }
 

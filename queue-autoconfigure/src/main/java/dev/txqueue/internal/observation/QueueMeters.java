@@ -2,8 +2,8 @@ package dev.txqueue.internal.observation;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.txqueue.Limits;
 import dev.txqueue.internal.message.MessageCounter;
+import dev.txqueue.internal.store.admin.Heartbeats;
 import dev.txqueue.internal.store.admin.Heartbeats.Counts;
 import dev.txqueue.observation.Outcome;
 import io.micrometer.core.instrument.Tags;
@@ -23,8 +23,6 @@ public final class QueueMeters implements MessageCounter {
     /** Queue names can come from data, and meters are never freed. */
     private static final int MAX_QUEUES = 1000;
 
-    private static final String OTHER_QUEUES = Limits.RESERVED_PREFIX + "other";
-
     private final PublishedMeters published;
     private final Map<String, OfQueue> queues = new ConcurrentHashMap<>();
 
@@ -36,7 +34,7 @@ public final class QueueMeters implements MessageCounter {
         OfQueue meters = queues.get(queue);
         return meters != null
                 ? meters
-                : queues.computeIfAbsent(queues.size() < MAX_QUEUES ? queue : OTHER_QUEUES, OfQueue::new);
+                : queues.computeIfAbsent(queues.size() < MAX_QUEUES ? queue : Heartbeats.OTHER_QUEUES, OfQueue::new);
     }
 
     @Override
@@ -80,6 +78,8 @@ public final class QueueMeters implements MessageCounter {
 
         private final LongAdder sent = new LongAdder();
         private final Map<Outcome, LongAdder> handled = new EnumMap<>(Outcome.class);
+        private final LongAdder calls = new LongAdder();
+        private final LongAdder callNanos = new LongAdder();
         private final LongConsumer handlerTime;
         private final LongConsumer waitTime;
 
@@ -104,7 +104,13 @@ public final class QueueMeters implements MessageCounter {
         }
 
         Counts counts() {
-            return new Counts(sent.sum(), count(Outcome.ACKED), count(Outcome.RETRIED), count(Outcome.DEAD));
+            return new Counts(
+                    sent.sum(),
+                    count(Outcome.ACKED),
+                    count(Outcome.RETRIED),
+                    count(Outcome.DEAD),
+                    calls.sum(),
+                    TimeUnit.NANOSECONDS.toMicros(callNanos.sum()));
         }
 
         public long count(Outcome outcome) {
@@ -112,6 +118,8 @@ public final class QueueMeters implements MessageCounter {
         }
 
         public void handlerTook(long nanos) {
+            calls.increment();
+            callNanos.add(nanos);
             handlerTime.accept(nanos);
         }
 

@@ -33,6 +33,7 @@ final class Visit {
     private long nextAt;
     private boolean awaitsEnd;
     private boolean hearsOfEnd;
+    private long ranAt;
     private List<Long> runIds;
 
     Visit(Schedule schedule, ScheduleState stored, List<MessageRow> unfinished, long now) {
@@ -42,6 +43,7 @@ final class Visit {
         this.now = now;
         this.live = !schedule.removed() && schedule.timing().isReadable();
         this.nextAt = live ? schedule.nextAt(stored) : NEVER;
+        this.ranAt = stored.ranAt();
         this.runIds = stored.runIds();
         boolean wasAwaited = stored.awaitsEnd() && stored.countsFrom() == schedule.changedAt();
         this.awaitsEnd = live && schedule.timing().isFixedDelay() && (wasAwaited || !unfinished.isEmpty());
@@ -80,6 +82,7 @@ final class Visit {
 
     /** @param deadAtOnce whether it went to a topic with no subscriber, so that no end will be announced */
     void sent(List<Long> ids, boolean deadAtOnce) {
+        ranAt = now;
         runIds = Stream.concat(ids.stream(), unfinished.stream().map(MessageRow::id))
                 .toList();
         awaitsEnd = live && schedule.timing().isFixedDelay();
@@ -105,8 +108,9 @@ final class Visit {
 
     private ScheduleState state(long visitAt) {
         return isUnreadable()
-                ? new ScheduleState(stored.countsFrom(), stored.nextAt(), now + LATER, stored.awaitsEnd(), runIds)
-                : new ScheduleState(schedule.changedAt(), nextAt, visitAt, awaitsEnd, runIds);
+                ? new ScheduleState(
+                        stored.countsFrom(), stored.nextAt(), now + LATER, stored.awaitsEnd(), ranAt, runIds)
+                : new ScheduleState(schedule.changedAt(), nextAt, visitAt, awaitsEnd, ranAt, runIds);
     }
 
     private long visitAt() {

@@ -6,6 +6,7 @@ import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.DeliveryOutcome;
+import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.Priorities;
 import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
@@ -31,7 +32,8 @@ public final class Journal {
                         Micros.toInstant(row.getLong("started_at")),
                         Micros.toInstant(row.getLong("ended_at")),
                         row.getString("node"),
-                        row.getString("error")));
+                        row.getString("error"),
+                        row.getString("step")));
     }
 
     /** The latest lines, oldest first. */
@@ -47,13 +49,14 @@ public final class Journal {
                 .first(row -> new MessageDetails.Progress(row.getLong(1), row.getLong(2)));
     }
 
-    public void addAttempt(Session session, long id, long startedAt, String node, String error) {
+    public void addAttempt(Session session, long id, long startedAt, String node, Failure failure) {
         session.sql("insert-attempt")
                 .with("id", id)
                 .with("started", startedAt == 0 ? session.now() : Math.min(startedAt, session.now()))
                 .with("ended", session.now())
                 .with("node", node)
-                .with("error", error)
+                .with("error", failure.detail())
+                .with("step", failure.step())
                 .later();
     }
 

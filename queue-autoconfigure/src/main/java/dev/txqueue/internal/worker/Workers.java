@@ -7,9 +7,11 @@ import dev.txqueue.internal.delivery.Endpoint;
 import dev.txqueue.internal.loop.FindingSource;
 import dev.txqueue.internal.loop.HandlerThreads;
 import dev.txqueue.internal.loop.Loop;
+import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.store.Subscriptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -124,8 +126,8 @@ public final class Workers implements SmartLifecycle, FindingSource, AutoCloseab
     }
 
     /** The queues that this node leases from while it runs. */
-    public List<String> queues() {
-        return enabledEndpoints().stream().map(Endpoint::queue).toList();
+    public Map<String, QueuePolicy> queues() {
+        return enabledEndpoints().stream().collect(Collectors.toMap(Endpoint::queue, Endpoint::policy));
     }
 
     @Override

@@ -277,7 +277,11 @@ final class Replay {
     }
 
     Unwind die(Reason reason, Throwable why) {
-        return unwind(OutcomeRules.dead(reason, Failure.of(why), true, leased.policy()), why);
+        return die(reason, Failure.of(why), why);
+    }
+
+    Unwind die(Reason reason, Failure failure, Throwable why) {
+        return unwind(OutcomeRules.dead(reason, failure, true, leased.policy()), why);
     }
 
     /** The first end stands, whatever the method does after it. */

@@ -103,6 +103,12 @@ public final class Steps {
     private static RecordEntry failed(Replay replay, Replay.Place place, Throwable error) {
         replay.throwIfUnwound();
         DeliveryOutcome outcome = replay.leased().outcomeOf(error);
+        if (outcome instanceof DeliveryOutcome.Retry retry) {
+            throw replay.unwind(
+                    new DeliveryOutcome.Retry(
+                            retry.delay(), retry.failure().inStep(place.head().name())),
+                    error);
+        }
         if (!(outcome instanceof DeliveryOutcome.Dead gaveUp)) {
             throw replay.unwind(outcome, error);
         }

@@ -10,6 +10,7 @@ import dev.txqueue.internal.delivery.LeasedMessage;
 import dev.txqueue.internal.delivery.ListenerDelivery;
 import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.observation.WorkflowMeters;
 import dev.txqueue.internal.payload.Codecs;
 import dev.txqueue.internal.store.workflow.Appending;
@@ -128,9 +129,11 @@ public final class WorkflowRunner {
         for (Throwable cause : Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(CAUSES_SEARCHED)
                 .toList()) {
-            if (cause instanceof StepFailedException || run.isRefusal(cause)) {
+            if (cause instanceof StepFailedException failed) {
                 throw replay.die(
-                        run.isRefusal(cause) ? DeadLetter.Reason.REJECTED : DeadLetter.Reason.STEP_FAILED, failure);
+                        DeadLetter.Reason.STEP_FAILED, Failure.of(failure).inStep(failed.step()), failure);
+            } else if (run.isRefusal(cause)) {
+                throw replay.die(DeadLetter.Reason.REJECTED, failure);
             }
         }
         throw failure;

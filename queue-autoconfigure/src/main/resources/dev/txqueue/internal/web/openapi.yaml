@@ -383,6 +383,32 @@ paths:
                 properties:
                   calls: {type: array, items: {$ref: '#/components/schemas/WorkflowCall'}}
         default: {$ref: '#/components/responses/Problem'}
+  /messages/{id}/signal:
+    post:
+      operationId: signalById
+      tags: [Workflows]
+      summary: Give a signal to a workflow
+      description: Give one of payload and payloadBase64. The answer is 404 if the message has ended.
+      x-rights: [act]
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/Id'}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [name]
+              properties:
+                name: {type: string}
+                payload: {description: Any JSON but null}
+                payloadBase64: {type: string, contentEncoding: base64}
+      responses:
+        '200':
+          description: OK
+          content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /signals:
     post:
       operationId: signal
@@ -648,6 +674,8 @@ paths:
       tags: [Cluster]
       summary: List the queues, with capped and cached counts
       x-rights: [view]
+      parameters:
+        - {name: queue, in: query, schema: {type: string, description: Only this one}}
       responses:
         '200':
           description: OK
@@ -657,6 +685,24 @@ paths:
                 type: object
                 properties:
                   queues: {type: array, items: {$ref: '#/components/schemas/Queue'}}
+        default: {$ref: '#/components/responses/Problem'}
+  /queues/settings:
+    get:
+      operationId: settings
+      tags: [Cluster]
+      summary: List the settings under which live nodes listen to a queue
+      x-rights: [view]
+      parameters:
+        - {name: queue, in: query, required: true, schema: {type: string}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  settings: {type: array, items: {$ref: '#/components/schemas/QueueSettings'}}
         default: {$ref: '#/components/responses/Problem'}
   /queues/stats:
     get:
@@ -713,6 +759,25 @@ paths:
         '200':
           description: OK
           content: {application/json: {schema: {$ref: '#/components/schemas/Done'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /groups/backlogs:
+    get:
+      operationId: groupBacklogs
+      tags: [Cluster]
+      summary: List the groups in which most messages wait for their turn
+      x-rights: [view]
+      parameters:
+        - {name: queue, in: query, required: true, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 10}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  groups: {type: array, items: {$ref: '#/components/schemas/GroupBacklog'}}
         default: {$ref: '#/components/responses/Problem'}
   /groups/limited:
     get:
@@ -1060,6 +1125,13 @@ components:
         receipt: {type: string}
         error: {type: string}
         retryAfter: {$ref: '#/components/schemas/Duration', description: 'The wait before the next attempt, in place of the backoff'}
+    GroupBacklog:
+      type: object
+      properties:
+        queue: {type: string}
+        group: {type: string}
+        waiting: {type: integer}
+        capped: {type: boolean, description: Whether it may have more}
     LimitedGroup:
       type: object
       properties:
@@ -1126,6 +1198,7 @@ components:
         endedAt: {$ref: '#/components/schemas/Time'}
         node: {type: string}
         failed: {type: boolean}
+        step: {type: [string, 'null'], description: The step of a workflow that failed}
         error: {type: [string, 'null'], description: Null without the right payloads}
     LogLine:
       type: object
@@ -1221,6 +1294,15 @@ components:
         capped: {type: boolean, description: Whether it may hold more than the counts say}
         cappedStates: {type: array, items: {$ref: '#/components/schemas/State'}, description: The states in which it may}
         countedAt: {$ref: '#/components/schemas/Time'}
+        sentPerSecond: {type: [number, 'null'], description: Over the last 15 s}
+        endedPerSecond: {type: [number, 'null'], description: 'Acknowledged or dead, over the last minute'}
+        handlerSeconds: {type: [number, 'null'], description: The mean of its listeners' calls in that minute}
+        drainSeconds: {type: [number, 'null'], description: Null unless ready and blocked messages are getting fewer}
+    QueueSettings:
+      type: object
+      properties:
+        nodes: {type: array, items: {type: string}}
+        values: {type: object, additionalProperties: {type: string}}
     Step:
       type: object
       properties:
@@ -1270,6 +1352,7 @@ components:
         paused: {type: boolean}
         active: {type: boolean, description: Whether it will tick again by itself}
         lastRunId: {type: [string, 'null']}
+        lastRunAt: {type: [string, 'null'], format: date-time}
     ScheduleName:
       type: object
       additionalProperties: false

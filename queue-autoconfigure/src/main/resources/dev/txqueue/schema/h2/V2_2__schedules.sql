@@ -45,6 +45,8 @@ CREATE TABLE IF NOT EXISTS schedule_state (
     next_at     bigint  NOT NULL,
     visit_at    bigint  NOT NULL,
     awaits_end  boolean NOT NULL,
+    -- When the last run was sent, or 0.
+    ran_at      bigint  DEFAULT 0 NOT NULL,
     -- The messages of the last run, with commas between them.
     run_ids     exact_text NOT NULL
 );

@@ -47,6 +47,8 @@ CREATE TABLE IF NOT EXISTS ${name}_schedule_state (
     next_at     bigint  NOT NULL,
     visit_at    bigint  NOT NULL,
     awaits_end  boolean NOT NULL,
+    -- When the last run was sent, or 0.
+    ran_at      bigint  DEFAULT 0 NOT NULL,
     -- The messages of the last run, with commas between them.
     run_ids     mediumtext NOT NULL,
     KEY schedule_visit (visit_at, id)

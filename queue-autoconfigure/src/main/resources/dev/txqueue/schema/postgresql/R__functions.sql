@@ -245,6 +245,9 @@ BEGIN
             RAISE serialization_failure USING MESSAGE = format(
                 'This transaction is older than the dedup-window of %s, and cannot tell whether the key is free. Retry it', sent_to);
         END IF;
+        IF NOT duplicate THEN
+            INSERT INTO sql_send VALUES (v_now, sent_to);
+        END IF;
         PERFORM pg_notify(current_schema(), v_wakeup || sent_to) WHERE v_notifies;
         RETURN NEXT;
     END LOOP;

@@ -43,6 +43,8 @@ CREATE TABLE schedule_state (
     next_at     bigint  NOT NULL,
     visit_at    bigint  NOT NULL,
     awaits_end  boolean NOT NULL,
+    -- When the last run was sent, or 0.
+    ran_at      bigint  DEFAULT 0 NOT NULL,
     -- The messages of the last run, with commas between them.
     run_ids     text NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 2000, vacuum_truncate = false);

@@ -102,7 +102,7 @@ class SchedulerRacesTest {
         if (asNote) {
             ScheduleNotes.changed(session, schedule);
         } else {
-            ScheduleStates.save(session, schedule, new ScheduleState(-1, visitAt, visitAt, false, List.of()));
+            ScheduleStates.save(session, schedule, new ScheduleState(-1, visitAt, visitAt, false, 0, List.of()));
         }
     }
 

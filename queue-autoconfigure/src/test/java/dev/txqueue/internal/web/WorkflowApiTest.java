@@ -79,4 +79,25 @@ class WorkflowApiTest {
                     .doesNotContain("private");
         }
     }
+
+    @Test
+    void signalsAWorkflowThatHasNoKeyByItsId() {
+        long id = SERVER.outbox().send("approvals", "x").id();
+        String signal = "{'name': 'unheard', 'payload': {'by': 'Ada'}}";
+
+        api.post("/messages/999999/signal", signal).isProblem(404, "999999");
+        api.post("/messages/" + id + "/signal", "{'name': '', 'payload': 1}").isProblem(400, "name");
+        api.post("/messages/" + id + "/signal", signal).ok();
+
+        assertThat(api.get("/messages/" + id + "/workflow")
+                        .ok()
+                        .at("/signals/0/name")
+                        .asString())
+                .isEqualTo("unheard");
+        assertThat(api.get("/queues?queue=approvals").ok().get("queues")).hasSize(1);
+        await().until(() -> api.get("/queues/settings?queue=approvals")
+                .ok()
+                .at("/settings/0/values/concurrency")
+                .isString());
+    }
 }

@@ -1,16 +1,18 @@
 package dev.txqueue.internal.store.admin;
 
+import dev.txqueue.Limits;
 import dev.txqueue.NodeSummary;
 import dev.txqueue.Throughput;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.policy.QueuePolicy;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
@@ -26,6 +28,9 @@ public final class Heartbeats {
     /** The queue name under which the sum of all queues is kept. */
     public static final String ALL_QUEUES = "";
 
+    /** The queue name under which a node counts all the queues past its first thousand. */
+    public static final String OTHER_QUEUES = Limits.RESERVED_PREFIX + "other";
+
     public static final long STEP = Micros.of(Throughput.STEP);
 
     private static final long KEPT = Micros.of(Throughput.KEPT);
@@ -36,17 +41,31 @@ public final class Heartbeats {
 
     private static final long FORGOTTEN_AT_ONCE = Micros.of(Duration.ofMinutes(5));
 
-    /** One node's share of a {@link Throughput}. */
-    public record Counts(long sent, long acked, long retried, long dead) {
+    private static final int SQL_SENDS_AT_ONCE = 20_000;
 
-        public static final Counts NONE = new Counts(0, 0, 0, 0);
+    /** One node's share of a {@link Throughput}, with how often its listeners were called and for how many microseconds. */
+    public record Counts(long sent, long acked, long retried, long dead, long calls, long callTime) {
+
+        public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0);
 
         public Counts plus(Counts other) {
-            return new Counts(sent + other.sent, acked + other.acked, retried + other.retried, dead + other.dead);
+            return new Counts(
+                    sent + other.sent,
+                    acked + other.acked,
+                    retried + other.retried,
+                    dead + other.dead,
+                    calls + other.calls,
+                    callTime + other.callTime);
         }
 
         public Counts minus(Counts other) {
-            return new Counts(sent - other.sent, acked - other.acked, retried - other.retried, dead - other.dead);
+            return new Counts(
+                    sent - other.sent,
+                    acked - other.acked,
+                    retried - other.retried,
+                    dead - other.dead,
+                    calls - other.calls,
+                    callTime - other.callTime);
         }
     }
 
@@ -61,7 +80,7 @@ public final class Heartbeats {
         this.node = node;
     }
 
-    public void join(Session session, Duration uptime, Collection<String> queues) {
+    public void join(Session session, Duration uptime, Map<String, QueuePolicy> queues) {
         Instant now = Micros.toInstant(session.now());
         Instant forgotten = now.minus(Throughput.KEPT);
         List<NodeSummary> nodes = nodes(session);
@@ -73,7 +92,8 @@ public final class Heartbeats {
         session.sql("insert-node")
                 .with("node", node)
                 .with("uptime", Micros.of(uptime))
-                .with("queues", String.join("\n", queues))
+                .with("queues", String.join("\n", new TreeSet<>(queues.keySet())))
+                .with("settings", NodeSettings.write(queues))
                 .update();
         nodes.stream()
                 .filter(other ->
@@ -114,6 +134,22 @@ public final class Heartbeats {
         insert(session, stepAt, ALL_QUEUES, byQueue.values().stream().reduce(Counts.NONE, Counts::plus));
     }
 
+    /** One statement, which spares an idle node the transaction of {@link #collectSqlSends}. */
+    public boolean hasSqlSends(Session session) {
+        return !session.sql("has-sql-sends").longs().isEmpty();
+    }
+
+    /** Adds a batch of the sends from SQL to the counts. Returns whether more may be left. */
+    public boolean collectSqlSends(Session session) {
+        long collected = session.sql("collect-sql-sends")
+                .with("node", node + " (SQL)")
+                .with("since", session.now() - KEPT)
+                .with("limit", SQL_SENDS_AT_ONCE)
+                .single(row -> row.getLong(1));
+        forgetOldSteps(session);
+        return collected == SQL_SENDS_AT_ONCE;
+    }
+
     /** Deletes the oldest few minutes of what is past keeping. */
     public void forgetOldSteps(Session session) {
         long oldest = session.sql("oldest-throughput").single(row -> row.getLong(1));
@@ -123,20 +159,29 @@ public final class Heartbeats {
     }
 
     public List<Throughput> throughput(Session session, String queue, Duration window) {
-        long end = (session.now() - LATENESS) / STEP * STEP;
+        long end = endOfReports(session);
         long since = end - (Micros.of(window) + STEP - 1) / STEP * STEP;
         Map<Instant, Counts> recorded = counts(session, queue, since);
         Set<Instant> written = (queue.equals(ALL_QUEUES) ? recorded : counts(session, ALL_QUEUES, since)).keySet();
+        Set<Instant> lumped = queue.equals(ALL_QUEUES)
+                ? Set.of()
+                : counts(session, OTHER_QUEUES, since).keySet();
         List<NodeSummary> nodes = nodes(session);
         List<Gap> gaps = gaps(nodes, Micros.toInstant(session.now()));
         return LongStream.iterate(since, at -> at < end, at -> at + STEP)
                 .mapToObj(Micros::toInstant)
                 .map(at -> {
                     Counts counts = recorded.getOrDefault(at, Counts.NONE);
-                    boolean reported = written.contains(at) || wasWatched(at, nodes, gaps);
+                    boolean reported = recorded.containsKey(at)
+                            || (!lumped.contains(at) && (written.contains(at) || wasWatched(at, nodes, gaps)));
                     return new Throughput(at, counts.sent, counts.acked, counts.retried, counts.dead, reported);
                 })
                 .toList();
+    }
+
+    /** The end of the last step that every node should have written. */
+    static long endOfReports(Session session) {
+        return (session.now() - LATENESS) / STEP * STEP;
     }
 
     /** An idle node writes no counts, so a step without any is a zero only if a node could have written some. */
@@ -178,7 +223,7 @@ public final class Heartbeats {
                 .with("since", since)
                 .list(row -> Map.entry(
                         Micros.toInstant(row.getLong(1)),
-                        new Counts(row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5))))
+                        new Counts(row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5), 0, 0)))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
@@ -192,6 +237,8 @@ public final class Heartbeats {
                 .with("acked", counts.acked())
                 .with("retried", counts.retried())
                 .with("dead", counts.dead())
+                .with("calls", counts.calls())
+                .with("callTime", counts.callTime())
                 .later();
     }
 }

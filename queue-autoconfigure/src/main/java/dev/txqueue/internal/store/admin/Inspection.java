@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.Attempt;
 import dev.txqueue.DeadLetter;
+import dev.txqueue.GroupBacklog;
 import dev.txqueue.HeldKey;
 import dev.txqueue.MessageDetails;
 import dev.txqueue.MessageState;
@@ -59,16 +60,19 @@ public final class Inspection {
                 : session.sql("stats").with("queue", queue).with("cap", cap).single(Inspection::counts);
     }
 
-    /** The same for many queues. Where the database can, one statement counts all but the deep ones. */
+    /** The same for many queues. Where the database can, one statement counts a few hundred, all but the deep ones. */
     public Map<String, QueueStats> stats(Session session, List<String> queues, long cap) {
         Map<String, QueueStats> stats = new TreeMap<>();
-        if (!queues.isEmpty() && manyAtOnce) {
-            long share = Math.min(cap, ROWS_AT_ONCE / queues.size());
-            ofQueues(session, STATS_OF_QUEUES, queues, share)
+        for (List<String> some : manyAtOnce ? Sql.chunks(queues) : List.<List<String>>of()) {
+            long share = Math.min(cap, ROWS_AT_ONCE / some.size());
+            ofQueues(session, STATS_OF_QUEUES, some, share)
                     .list(row -> Map.entry(row.getString("name"), counts(row)))
-                    .forEach(counted -> stats.put(counted.getKey(), counted.getValue()));
-            stats.values()
-                    .removeIf(it -> share < cap && it.ready() + it.scheduled() + it.blocked() + it.dead() >= share);
+                    .forEach(counted -> {
+                        QueueStats it = counted.getValue();
+                        if (share == cap || it.ready() + it.scheduled() + it.blocked() + it.dead() < share) {
+                            stats.put(counted.getKey(), it);
+                        }
+                    });
         }
         queues.forEach(queue -> stats.computeIfAbsent(queue, deep -> stats(session, deep, cap)));
         return stats;
@@ -112,6 +116,15 @@ public final class Inspection {
                                 .with("key", row.getString("ordering_key"))
                                 .with("cap", HeldKey.CAP)
                                 .single(count -> count.getLong(1))));
+    }
+
+    public List<GroupBacklog> groupBacklogs(Session session, String queue, int limit) {
+        return session.sql("group-backlogs")
+                .with("queue", queue)
+                .with("cap", GroupBacklog.CAP)
+                .with("limit", limit)
+                .list(row -> new GroupBacklog(
+                        queue, row.getString(1), row.getLong(2), row.getLong(3) >= 2 * GroupBacklog.CAP));
     }
 
     /** Describes what has kept the database from removing deleted rows for longest, if that is over this age. */
@@ -243,6 +256,7 @@ public final class Inspection {
                     Micros.toInstant(row.getLong("started_at")),
                     Micros.toInstant(row.getLong("ended_at")),
                     row.getString("node"),
+                    null,
                     null));
         }
         return List.copyOf(deliveries);

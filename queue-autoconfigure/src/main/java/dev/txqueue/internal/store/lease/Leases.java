@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
+import dev.txqueue.internal.message.Failure;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.store.DedupKeys;
@@ -205,7 +206,7 @@ public final class Leases {
         for (MessageRow row : rows) {
             if (row.isHeldBy(lease.token()) && crashed) {
                 transitions.reclaim(session, row);
-                journal.addAttempt(session, row.id(), lease.leasedAt(), lease.node(), "The lease ran out");
+                journal.addAttempt(session, row.id(), lease.leasedAt(), lease.node(), Failure.of("The lease ran out"));
             } else if (row.isHeldBy(lease.token())) {
                 transitions.release(session, row, row.started());
             }

@@ -236,12 +236,7 @@ public final class Settler {
                 expired.add(row);
                 return Outcome.EXPIRED;
             } else if (outcome instanceof DeliveryOutcome.Retry retry) {
-                journal.addAttempt(
-                        session,
-                        row.id(),
-                        settlement.startedAt(),
-                        node,
-                        retry.failure().detail());
+                journal.addAttempt(session, row.id(), settlement.startedAt(), node, retry.failure());
                 transitions.retry(session, row, retry.delay(), started);
                 return Outcome.RETRIED;
             } else if (outcome instanceof DeliveryOutcome.Defer defer) {
@@ -251,12 +246,7 @@ public final class Settler {
                 transitions.suspend(session, row, wait);
                 return Outcome.SUSPENDED;
             } else if (outcome instanceof DeliveryOutcome.Dead dead) {
-                journal.addAttempt(
-                        session,
-                        row.id(),
-                        settlement.startedAt(),
-                        node,
-                        dead.failure().detail());
+                journal.addAttempt(session, row.id(), settlement.startedAt(), node, dead.failure());
                 deaths.add(transitions.giveUp(session, row, dead));
                 letters.add(settlement.message());
                 return Outcome.DEAD;

@@ -49,6 +49,7 @@ public final class ScheduleStates {
                 .with("next", state.nextAt())
                 .with("visit", state.visitAt())
                 .with("awaitsEnd", state.awaitsEnd())
+                .with("ranAt", state.ranAt())
                 .with("runIds", StringUtils.collectionToCommaDelimitedString(state.runIds()))
                 .later();
     }
@@ -59,6 +60,7 @@ public final class ScheduleStates {
                 row.getLong("next_at"),
                 row.getLong("visit_at"),
                 row.getBoolean("awaits_end"),
+                row.getLong("ran_at"),
                 Stream.of(StringUtils.commaDelimitedListToStringArray(row.getString("run_ids")))
                         .map(Long::valueOf)
                         .toList());

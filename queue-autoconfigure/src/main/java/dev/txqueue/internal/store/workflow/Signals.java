@@ -45,17 +45,19 @@ public final class Signals implements Transitions.EndListener {
         Optional<MessageRow> workflow = rows.stream()
                 .filter(row -> !row.isDebounced() && !row.cancelled())
                 .max(Comparator.comparing((MessageRow row) -> !row.isDead()).thenComparingLong(MessageRow::id));
-        workflow.ifPresent(row -> {
-            session.sql("insert-signal")
-                    .with("workflow", row.id())
-                    .with("now", session.now())
-                    .with("name", name)
-                    .with("codec", payload.codec())
-                    .with("payload", payload.bytes())
-                    .later();
-            WorkflowJournal.nudge(session, queue, row.id(), session.now());
-        });
+        workflow.ifPresent(row -> send(session, row, name, payload));
         return workflow.isPresent();
+    }
+
+    public static void send(Session session, MessageRow row, String name, Encoded payload) {
+        session.sql("insert-signal")
+                .with("workflow", row.id())
+                .with("now", session.now())
+                .with("name", name)
+                .with("codec", payload.codec())
+                .with("payload", payload.bytes())
+                .later();
+        WorkflowJournal.nudge(session, row.queue(), row.id(), session.now());
     }
 
     /**

@@ -11,12 +11,14 @@ import dev.txqueue.Finding;
 import dev.txqueue.MessageState;
 import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueHealth;
+import dev.txqueue.QueueRates;
 import dev.txqueue.QueueStats;
 import dev.txqueue.QueueSummary;
 import dev.txqueue.Throughput;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Queues, nodes and subscriptions. */
@@ -33,9 +35,17 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
     private record FindingView(@JsonUnwrapped Finding finding, boolean outage) {}
 
     private record QueueView(
-            @JsonUnwrapped @JsonIgnoreProperties("stats") QueueSummary queue,
+            @JsonUnwrapped @JsonIgnoreProperties({"stats", "rates"})
+            QueueSummary queue,
+
             @JsonUnwrapped StatsView depth,
-            List<MessageState> cappedStates) {}
+            List<MessageState> cappedStates,
+            @Nullable Double sentPerSecond,
+            @Nullable Double endedPerSecond,
+            @Nullable Double handlerSeconds,
+            @Nullable Double drainSeconds) {}
+
+    private record OneOrAll(@Nullable String queue) {}
 
     private record StatsView(
             @JsonUnwrapped @JsonIgnoreProperties({"oldestReadyAge", "oldestRunningAge"})
@@ -47,7 +57,8 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
     List<Route> routes() {
         return List.of(
                 get("/findings", request -> Map.of("findings", findings())),
-                get("/queues", request -> Map.of("queues", queues())),
+                get("/queues", OneOrAll.class, (in, request) -> Map.of("queues", queues(in.queue()))),
+                get("/queues/settings", InQueue.class, (in, request) -> Map.of("settings", admin.settings(in.queue()))),
                 get("/queues/stats", InQueue.class, (in, request) -> view(admin.stats(in.queue()))),
                 post("/queues/pause", Pause.class, this::pause),
                 post("/queues/resume", InQueue.class, this::resume),
@@ -63,9 +74,10 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
                 .toList();
     }
 
-    private List<QueueView> queues() {
+    private List<QueueView> queues(@Nullable String only) {
         return admin.queues().stream()
-                .map(it -> new QueueView(it, view(it.stats()), it.cappedStates()))
+                .filter(it -> only == null || only.equals(it.name()))
+                .map(ClusterRoutes::view)
                 .toList();
     }
 
@@ -91,6 +103,20 @@ record ClusterRoutes(QueueAdmin admin, QueueHealth health) {
 
     private Object unsubscribe(Unsubscribe from, ApiRequest request) {
         return doneOrNotFound(admin.unsubscribe(from.topic(), from.queue()), "There is no such subscription");
+    }
+
+    private static QueueView view(QueueSummary queue) {
+        Optional<QueueRates> rates = Optional.ofNullable(queue.rates());
+        return new QueueView(
+                queue,
+                view(queue.stats()),
+                queue.cappedStates(),
+                rates.map(QueueRates::sent).orElse(null),
+                rates.map(QueueRates::ended).orElse(null),
+                rates.map(QueueRates::handlerTime)
+                        .map(time -> time.toNanos() / 1e9)
+                        .orElse(null),
+                queue.drainTime().map(time -> time.toMillis() / 1e3).orElse(null));
     }
 
     private static StatsView view(QueueStats stats) {

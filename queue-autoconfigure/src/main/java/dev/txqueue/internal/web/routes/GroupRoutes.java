@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The pauses and rates of single groups. */
+/** The backlogs, pauses and rates of single groups. */
 record GroupRoutes(QueueAdmin admin) {
 
     private record Limited(
@@ -19,6 +19,12 @@ record GroupRoutes(QueueAdmin admin) {
             @Nullable String after,
 
             @Count(otherwise = 50, max = MessagePage.LONGEST)
+            int limit) {}
+
+    private record Largest(
+            String queue,
+
+            @Count(otherwise = 10, max = MessagePage.LONGEST)
             int limit) {}
 
     private record Pause(
@@ -32,6 +38,10 @@ record GroupRoutes(QueueAdmin admin) {
                         "/groups/limited",
                         Limited.class,
                         (in, request) -> Map.of("groups", admin.limitedGroups(in.queue(), in.after(), in.limit()))),
+                get(
+                        "/groups/backlogs",
+                        Largest.class,
+                        (in, request) -> Map.of("groups", admin.groupBacklogs(in.queue(), in.limit()))),
                 post("/groups/pause", Pause.class, this::pause),
                 post("/groups/resume", Resume.class, this::resume));
     }

@@ -30,10 +30,14 @@ record WorkflowRoutes(QueueAdmin admin, SendRoutes sending) {
             @Nullable RawJson payload,
             byte @Nullable [] payloadBase64) {}
 
+    private record SignalById(String name, @Nullable RawJson payload, byte @Nullable [] payloadBase64) {}
+
     List<Route> routes() {
         return List.of(
                 get("/messages/{id}/workflow", this::find),
                 get("/messages/{id}/calls", ListCalls.class, this::calls),
+                post("/messages/{id}/signal", SignalById.class, this::signalById)
+                        .upTo(sending.maxBodyBytes()),
                 post("/signals", Signal.class, this::signal).upTo(sending.maxBodyBytes()));
     }
 
@@ -46,6 +50,12 @@ record WorkflowRoutes(QueueAdmin admin, SendRoutes sending) {
     private Object calls(ListCalls in, ApiRequest request) {
         return Map.of(
                 "calls", admin.workflowCalls(request.id(), Objects.requireNonNullElse(in.after(), 0L), in.limit()));
+    }
+
+    private Object signalById(SignalById in, ApiRequest request) {
+        return Route.doneOrNotFound(
+                admin.signal(request.id(), in.name(), SendRoutes.bytes(in.payload(), in.payloadBase64())),
+                "There is no workflow " + request.id() + ", or it has ended");
     }
 
     private Object signal(Signal in, ApiRequest request) {

@@ -86,6 +86,18 @@ SELECT count(*)
 FROM (SELECT id FROM ${t}message WHERE queue = :queue AND ordering_key = :key AND state > 2 AND state < 4
       ORDER BY state, id LIMIT :cap) behind
 
+-- name: blocked-group-columns
+SELECT id, group_key FROM ${t}message WHERE state = 3 AND queue BETWEEN :queue AND :queue
+
+-- name: group-backlogs
+-- From both ends, so that an old backlog does not hide a new one. The last column is how many messages were read.
+SELECT group_key, waiting, total
+FROM (SELECT group_key, count(*) AS waiting, sum(count(*)) OVER () AS total
+      FROM ((${blocked-group-columns} ORDER BY queue, id LIMIT :cap)
+            UNION (${blocked-group-columns} ORDER BY queue DESC, id DESC LIMIT :cap)) m
+      GROUP BY group_key) g
+WHERE group_key IS NOT NULL ORDER BY waiting DESC, group_key LIMIT :limit
+
 -- name: read-message
 SELECT * FROM ${t}message WHERE id = :id
 
@@ -104,7 +116,7 @@ SELECT node, leased_at FROM ${t}lease WHERE token = :token
 SELECT name, paused_until FROM ${t}queue WHERE paused_until > ${now}
 
 -- name: insert-node
-INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES (:node, ${now} - :uptime, ${now}, :queues)
+INSERT INTO ${t}node (name, started_at, seen_at, queues, settings) VALUES (:node, ${now} - :uptime, ${now}, :queues, :settings)
 
 -- name: touch-node
 UPDATE ${t}node SET seen_at = ${now} WHERE name = :node AND seen_at > ${now} - :overdue
@@ -115,13 +127,28 @@ DELETE FROM ${t}node WHERE name = :node
 -- name: nodes
 SELECT name, started_at, seen_at, queues FROM ${t}node ORDER BY name
 
+-- name: node-settings
+SELECT name, settings FROM ${t}node WHERE name IN (:keys) AND settings IS NOT NULL ORDER BY name
+
 -- name: insert-throughput
-INSERT INTO ${t}throughput (step_at, sent, acked, retried, dead, queue, node)
-VALUES (:step, :sent, :acked, :retried, :dead, :queue, :node)
+INSERT INTO ${t}throughput (step_at, sent, acked, retried, dead, calls, call_time, queue, node)
+VALUES (:step, :sent, :acked, :retried, :dead, :calls, :callTime, :queue, :node)
+
+-- name: counted-columns
+${t}throughput
 
 -- name: read-throughput
-SELECT step_at, sum(sent), sum(acked), sum(retried), sum(dead) FROM ${t}throughput
+SELECT step_at, sum(sent), sum(acked), sum(retried), sum(dead) FROM ${counted-columns} t
 WHERE queue = :queue AND step_at >= :since GROUP BY step_at
+
+-- name: read-rates
+SELECT queue, sum(CASE WHEN step_at >= :lately THEN sent END), sum(acked + dead), min(CASE WHEN acked + dead > 0 THEN step_at END),
+       sum(calls), sum(call_time)
+FROM ${counted-columns} t WHERE step_at >= :since AND step_at < :until GROUP BY queue
+
+-- name: has-sql-sends
+-- Only PostgreSQL has them.
+SELECT 1 FROM ${t}schema_version WHERE version < 0
 
 -- name: oldest-throughput
 SELECT min(step_at) FROM ${t}throughput

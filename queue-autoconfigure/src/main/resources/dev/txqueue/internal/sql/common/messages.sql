@@ -155,10 +155,10 @@ DELETE FROM ${t}reply WHERE request_id IN (:ids)
 -- Journals and history
 
 -- name: insert-attempt
-INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error) VALUES (:id, :started, :ended, :node, :error)
+INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error, step) VALUES (:id, :started, :ended, :node, :error, :step)
 
 -- name: read-attempts
-SELECT started_at, ended_at, node, error FROM ${t}attempt WHERE message_id = :id ORDER BY id DESC LIMIT :limit
+SELECT started_at, ended_at, node, error, step FROM ${t}attempt WHERE message_id = :id ORDER BY id DESC LIMIT :limit
 
 -- name: read-log
 SELECT logged_at, line FROM ${t}log_line WHERE message_id = :id ORDER BY id DESC LIMIT :limit

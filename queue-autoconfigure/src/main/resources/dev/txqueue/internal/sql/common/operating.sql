@@ -11,7 +11,8 @@ WHERE dedup_key = :key AND queue = :queue AND keep_until + 0 > ${now} ORDER BY i
 -- name: search-columns
 m.id, octet_length(m.payload),
 CASE WHEN position(:bytes IN m.payload) > 0
-       OR position(:text IN (SELECT a.error FROM ${t}attempt a WHERE a.message_id = m.id ORDER BY a.id + 0 DESC LIMIT 1)) > 0
+       OR position(:text IN (SELECT a.error FROM ${t}attempt a /*! FORCE INDEX (PRIMARY) */
+                             WHERE a.message_id = m.id ORDER BY a.message_id DESC, a.id DESC LIMIT 1)) > 0
      THEN 1 ELSE 0 END
 
 -- name: search-messages

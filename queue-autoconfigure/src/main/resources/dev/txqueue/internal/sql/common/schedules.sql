@@ -72,7 +72,7 @@ ORDER BY visit_at, id LIMIT :limit OFFSET :offset
 SELECT visit_at FROM ${t}schedule_state /*! FORCE INDEX (schedule_visit) */ WHERE visit_at > :after ORDER BY visit_at LIMIT 1
 
 -- name: schedule-states
-SELECT id, counts_from, next_at, visit_at, awaits_end, run_ids FROM ${t}schedule_state WHERE id IN (:ids)
+SELECT id, counts_from, next_at, visit_at, awaits_end, ran_at, run_ids FROM ${t}schedule_state WHERE id IN (:ids)
 
 -- name: delete-schedule-states
 DELETE FROM ${t}schedule_state WHERE id IN (:ids)

@@ -2,6 +2,9 @@
 SELECT ${history-summary-columns}
 FROM ${t}history FORCE INDEX (history_queue) WHERE queue = :queue AND id > :id ORDER BY id LIMIT :limit
 
+-- name: blocked-group-columns
+SELECT id, group_key FROM ${t}message FORCE INDEX (message_shelf) WHERE queue = :queue AND shelf = 5 AND shelf_due = 0
+
 -- name: ids-of-ordering-keys
 SELECT id FROM ${t}message FORCE INDEX (message_lane) WHERE lane IN (:keys) AND queue = :queue AND lane_state <= :state
 

@@ -28,10 +28,10 @@ SELECT ${schedule-columns} FROM ${t}schedule_rule FORCE INDEX (PRIMARY)
 WHERE destination = :destination AND name >= :name AND NOT removed ORDER BY name LIMIT :limit
 
 -- name: save-schedule-state
-INSERT INTO ${t}schedule_state (id, counts_from, next_at, visit_at, awaits_end, run_ids)
-VALUES (:id, :countsFrom, :next, :visit, :awaitsEnd, :runIds)
+INSERT INTO ${t}schedule_state (id, counts_from, next_at, visit_at, awaits_end, ran_at, run_ids)
+VALUES (:id, :countsFrom, :next, :visit, :awaitsEnd, :ranAt, :runIds)
 ON DUPLICATE KEY UPDATE counts_from = VALUES(counts_from), next_at = VALUES(next_at), visit_at = VALUES(visit_at),
-                        awaits_end = VALUES(awaits_end), run_ids = VALUES(run_ids)
+                        awaits_end = VALUES(awaits_end), ran_at = VALUES(ran_at), run_ids = VALUES(run_ids)
 
 -- name: delete-schedule-states
 DELETE s FROM ${t}schedule_state s FORCE INDEX (PRIMARY) WHERE s.id IN (:ids) AND s.next_at >= 0

@@ -55,8 +55,8 @@ INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key, debounce_key)
 SELECT DISTINCT * FROM unnest(:due::bigint[], :queue::text[], :orderingKey::text[], :group::text[], :debounceKey::text[])
 
 -- name: insert-attempt
-INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error)
-SELECT * FROM unnest(:id::bigint[], :started::bigint[], :ended::bigint[], :node::text[], :error::text[])
+INSERT INTO ${t}attempt (message_id, started_at, ended_at, node, error, step)
+SELECT * FROM unnest(:id::bigint[], :started::bigint[], :ended::bigint[], :node::text[], :error::text[], :step::text[])
 
 -- name: insert-reply
 INSERT INTO ${t}reply (request_id, expires_at, failure, codec, payload)

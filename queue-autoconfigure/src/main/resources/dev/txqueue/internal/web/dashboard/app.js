@@ -1,5 +1,5 @@
 // Chooses the page from the address, and keeps it fresh. A page is {title, section, interval, draw}, or
-// nothing if the address lacks a value that it needs.
+// nothing if the address lacks a value that it needs. A slow page's first draw may show what it has so far.
 import { abandonReads, identify } from './api.js';
 import deadLetters from './dead-letters.js';
 import { closeDialogs } from './dialogs.js';
@@ -77,7 +77,9 @@ async function draw() {
   let failure;
   try {
     if (!who.textContent) who.textContent = (await identify()).name;
-    const content = present(await page.draw());
+    const isFirst = !page.drawn;
+    const showSoFar = content => isFirst && mine === turn && show(present(content));
+    const content = present(await page.draw(showSoFar));
     if (mine === turn) show(content);
   } catch (error) {
     failure = error;

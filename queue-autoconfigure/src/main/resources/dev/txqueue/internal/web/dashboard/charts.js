@@ -26,7 +26,7 @@ export function charts({ steps, stepSeconds }, page, values) {
   );
   return h(
     'div.pair',
-    card('Throughput', windows, chart(buckets, stepSeconds, { sent: 'Sent by nodes', acked: 'Acknowledged' }, lines)),
+    card('Throughput', windows, chart(buckets, stepSeconds, { sent: 'Sent', acked: 'Acknowledged' }, lines)),
     card('Failures', null, chart(buckets, stepSeconds, { retried: 'Retried', dead: 'Dead letters' }, bars)),
   );
 }

@@ -1,12 +1,14 @@
 // What the overview and a queue's page share.
 import { h } from './dom.js';
-import { duration, plural, words } from './format.js';
-import { stored, storedLines } from './text.js';
+import { duration, plural, rate, shortDuration, words } from './format.js';
+import { nothing, stored, storedLines } from './text.js';
 import { address, badge, count, link, relative, tile } from './widgets.js';
 
 export const DEPTHS = ['ready', 'scheduled', 'blocked', 'running', 'dead'];
 
 const MAX_FINDINGS_UNFOLDED = 4;
+
+const RATES_LAG_SECONDS = 15;
 
 const HINTS = {
   ready: 'Waiting for a worker',
@@ -39,6 +41,26 @@ export function tiles(queues, queue) {
       hint: oldest ? ['In ', stored(oldest.name)] : 'Nothing is ready',
     }),
   );
+}
+
+/** Each is [label, what it means, the queue's figure or false]. */
+export const PACE = [
+  [
+    'Rate',
+    'Acknowledged or dead, in the last minute',
+    ({ endedPerSecond: ended }) => (ended === null ? 'Unknown' : ended > 0 && `${rate(ended)}/s`),
+  ],
+  ['Handler time', 'The mean call, in the last minute', ({ handlerSeconds: mean }) => mean != null && shortDuration(mean)],
+  ['Backlog gone', 'Ready and blocked, at this rate', backlogGone],
+].map(([label, hint, figure]) => [label, hint, queue => figure(queue) || nothing()]);
+
+function backlogGone({ drainSeconds, ready, blocked, cappedStates, paused, endedPerSecond, oldestReadySeconds }) {
+  if (drainSeconds != null) {
+    return `In ${cappedStates.some(state => state === 'ready' || state === 'blocked') ? 'over ' : ''}${age(drainSeconds)}`;
+  }
+  // The rates lag behind the counts by a few seconds.
+  const stuck = paused ? ready + blocked > 0 : endedPerSecond !== null && oldestReadySeconds > RATES_LAG_SECONDS;
+  return stuck && 'Not shrinking';
 }
 
 export function status(queue) {

@@ -18,6 +18,17 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 /** 'retries-exhausted' is 'Retries exhausted'. */
 export const words = word => word[0].toUpperCase() + word.slice(1).replaceAll('-', ' ');
 
+/** A handler may take far less than a millisecond. */
+export const shortDuration = seconds =>
+  seconds >= 60 ? duration(seconds) : seconds >= 0.9995 ? `${rate(seconds)}s` : `${rate(Math.max(seconds * 1000, 0.01))}ms`;
+
+/** 'PT36H0.5S', as Java writes a duration, is '1d 12h 500ms'. Nothing is rounded away. */
+export function isoDuration(text) {
+  const [, hours = 0, minutes = 0, seconds = 0, fraction = 0] = text.match(/^PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(\.\d+)?S)?$/) ?? [];
+  const parts = { d: Math.floor(hours / 24), h: hours % 24, m: +minutes, s: +seconds, ms: Math.round(fraction * 1e9) / 1e6 };
+  return Object.entries(parts).flatMap(([unit, value]) => (value ? value + unit : [])).join(' ') || text;
+}
+
 /** The two largest units, as in '3h 20m'. */
 export function duration(seconds) {
   const first = UNITS.findIndex(([, size]) => seconds >= size);

@@ -1,10 +1,10 @@
-// The groups of one queue that are paused or out of permits.
+// The groups of one queue: the largest, and those that are paused or out of permits.
 import { askToPause } from './actions.js';
 import { get, given, may, post } from './api.js';
 import { ask } from './dialogs.js';
 import { h } from './dom.js';
 import { nothing, stored } from './text.js';
-import { action, badge, card, field, input, link, named, note, pager, relative, table } from './widgets.js';
+import { action, badge, card, count, field, input, link, named, note, pager, relative, table } from './widgets.js';
 
 const PAGE = 20;
 
@@ -12,6 +12,25 @@ export async function limitedGroups(queue, after) {
   const { groups } = await get('groups/limited', { queue, after, limit: PAGE + 1 });
   return { rows: groups.slice(0, PAGE), next: groups.length > PAGE ? groups[PAGE - 1].group : null };
 }
+
+/** The limited groups are those of the page at hand. */
+export function backlogsCard(largest, limited) {
+  const rows = largest.map(row => ({ ...limited.find(({ group }) => group === row.group), ...row }));
+  return (
+    rows.length > 0 &&
+    card(
+      'Largest groups',
+      null,
+      table(rows, ({ group }) => group, [
+        ['Group', row => [groupLink(row), ' ', (row.paused || row.nextPermitAt) && state(row)], 'lead'],
+        ['Waiting for a turn', ({ waiting, capped }) => count(waiting, capped), 'number'],
+        may('act') && ['Actions', pauseOrResume, 'buttons'],
+      ]),
+    )
+  );
+}
+
+const groupLink = ({ queue, group }) => link('messages', { queue, key: group }, stored(group));
 
 export const groupsCard = ({ rows, next }, values) =>
   card(
@@ -23,7 +42,7 @@ export const groupsCard = ({ rows, next }, values) =>
 
 const groupTable = rows =>
   table(rows, ({ group }) => group, [
-    ['Group', ({ queue, group }) => link('messages', { queue, key: group }, stored(group)), 'lead'],
+    ['Group', groupLink, 'lead'],
     ['State', state],
     ['Resumes', ({ paused, pausedUntil }) => (pausedUntil ? relative(pausedUntil) : paused ? 'When told' : nothing())],
     ['Next permit', ({ nextPermitAt }) => (nextPermitAt ? relative(nextPermitAt) : nothing())],

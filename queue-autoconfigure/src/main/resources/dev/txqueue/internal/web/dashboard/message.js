@@ -5,7 +5,20 @@ import { messageActions } from './messages.js';
 import { contentCard } from './payload.js';
 import { stored, storedLines } from './text.js';
 import { timeline } from './timeline.js';
-import { badge, card, empty, heading, isNever, link, messageLink, note, queueLink, relative, withheld } from './widgets.js';
+import {
+  badge,
+  card,
+  empty,
+  facts,
+  heading,
+  isNever,
+  link,
+  messageLink,
+  note,
+  queueLink,
+  relative,
+  withheld,
+} from './widgets.js';
 import { callsCard, readWorkflow, signal, signalsCard, waitCard } from './workflow.js';
 
 export default ({ id, cursor }) => {
@@ -33,25 +46,22 @@ export default ({ id, cursor }) => {
         ];
       }
       const workflow = await readWorkflow(id, cursor);
-      const isWorkflow = workflow?.records.length > 0 || workflow?.signals.length > 0;
+      const isWorkflow = workflow?.records.length > 0 || workflow?.signals.length > 0 || message.deliveries.some(({ step }) => step);
       return [
         heading(
           [`${isWorkflow ? 'Workflow' : 'Message'} #${id} `, badge(message.state)],
           ['In ', queueLink(message.queue), workflow?.parentId && [', called by workflow ', messageLink(workflow.parentId)]],
           messageActions({ ...message, waits: Boolean(workflow?.waitingFor) }),
-          isWorkflow && signal(message, workflow),
+          isWorkflow && signal(message, workflow ?? {}),
         ),
         h(
           'div.split',
           h(
             'div.stack',
             progress(message),
-            workflow && [
-              waitCard(workflow),
-              timeline(workflow, message, choices.steps),
-              callsCard(workflow),
-              signalsCard(workflow),
-            ],
+            workflow && waitCard(workflow),
+            timeline(workflow ?? {}, message, choices.steps),
+            workflow && [callsCard(workflow), signalsCard(workflow)],
             contentCard('Payload', message.payloadText, message.payloadBase64, choices.payload),
             result(message, choices.result),
             attempts(message),
@@ -79,12 +89,6 @@ function progress(message) {
     h('div.padded', h('progress', { value: done, max: total, 'aria-label': 'Progress' })),
   );
 }
-
-const facts = pairs =>
-  h(
-    'dl.facts',
-    pairs.filter(([, value]) => value).map(([name, value]) => [h('dt', name), h('dd', value)]),
-  );
 
 function details(message) {
   const text = value => value !== null && stored(value);
@@ -134,7 +138,7 @@ function attempts({ deliveries, holder, log }) {
   );
 }
 
-function attempt({ startedAt, endedAt, node, failed, error }, log, latest) {
+function attempt({ startedAt, endedAt, node, failed, error, step }, log, latest) {
   const took = endedAt && duration((Date.parse(endedAt) - Date.parse(startedAt)) / 1000);
   return h(
     'li',
@@ -147,6 +151,7 @@ function attempt({ startedAt, endedAt, node, failed, error }, log, latest) {
         date(startedAt),
         endedAt && [' to ', h('time', { datetime: endedAt, title: date(endedAt) }, clock(endedAt)), ` (${took})`],
       ),
+      step && h('span', 'in ', h('strong', stored(step))),
       h('code.faint', stored(node)),
     ),
     failed && (error === null ? withheld() : trace(error, latest)),

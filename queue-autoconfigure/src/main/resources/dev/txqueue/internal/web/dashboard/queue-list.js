@@ -1,7 +1,7 @@
 // The overview's table of queues, which may run to hundreds.
 import { pauseOrResume } from './actions.js';
 import { may } from './api.js';
-import { DEPTHS, age, depthAddress, status } from './depth.js';
+import { DEPTHS, PACE, age, depthAddress, status } from './depth.js';
 import { h, patch } from './dom.js';
 import { number, words } from './format.js';
 import { nothing } from './text.js';
@@ -16,6 +16,8 @@ const ORDERS = new Map([
   ['name', ['Name', () => 0]],
   ...DEPTHS.map(state => [state, [`Most ${state}`, queue => queue[state]]]),
   ['waiting', ['Longest wait', queue => queue.oldestReadySeconds]],
+  ['rate', ['Highest rate', queue => queue.endedPerSecond ?? 0]],
+  ['handler', ['Slowest handler', queue => queue.handlerSeconds ?? 0]],
 ]);
 
 function trouble(queue, findings) {
@@ -79,6 +81,7 @@ function queueTable(queues) {
     ...DEPTHS.map(state => [words(state), depth(state), 'number']),
     ['Oldest waiting', queue => (queue.ready > 0 ? age(queue.oldestReadySeconds) : nothing()), 'number'],
     ['Longest running', queue => (queue.running > 0 ? age(queue.oldestRunningSeconds) : nothing()), 'number'],
+    ...PACE.map(([label, , figure]) => [label, figure, 'number']),
     may('act') && ['Actions', queue => pauseOrResume(queue, true), 'buttons'],
   ]);
 }

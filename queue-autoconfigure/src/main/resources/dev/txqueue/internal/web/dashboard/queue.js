@@ -2,13 +2,15 @@ import { pauseOrResume, send } from './actions.js';
 import { get } from './api.js';
 import { purgeQueue } from './bulk.js';
 import { charts, windowOf } from './charts.js';
-import { DEPTHS, counted, findings, status, tiles } from './depth.js';
+import { DEPTHS, PACE, counted, findings, status, tiles } from './depth.js';
+import { h } from './dom.js';
 import { plural } from './format.js';
-import { groupsCard, limitedGroups } from './groups.js';
+import { backlogsCard, groupsCard, limitedGroups } from './groups.js';
 import { messageTable } from './messages.js';
+import { settingsCard } from './settings.js';
 import { spell, stored } from './text.js';
 import { whyWaiting } from './waiting.js';
-import { card, empty, heading, link } from './widgets.js';
+import { card, empty, heading, link, tile } from './widgets.js';
 
 const UNUSED = { nodes: 0, cappedStates: [], ...Object.fromEntries(DEPTHS.map(state => [state, 0])) };
 
@@ -24,10 +26,12 @@ export default values =>
 async function draw(values) {
   const { name } = values;
   const found = (await get('findings')).findings.filter(finding => finding.queue === name);
-  const queue = (await get('queues')).queues.find(each => each.name === name) ?? { ...UNUSED, name };
+  const queue = (await get('queues', { queue: name })).queues[0] ?? { ...UNUSED, name };
   const throughput = await get('throughput', { queue: name, window: windowOf(values) });
   const { messages } = await get('messages', { queue: name, limit: 10 });
   const groups = await limitedGroups(name, values.cursor);
+  const largest = queue.blocked + queue.scheduled > 0 ? (await get('groups/backlogs', { queue: name })).groups : [];
+  const { settings } = await get('queues/settings', { queue: name });
   const held = queue.dead > 0 ? (await get('dead-letters/held-keys', { queue: name, limit: 1 })).keys : [];
   return [
     heading(
@@ -39,13 +43,16 @@ async function draw(values) {
     ),
     findings(found),
     tiles([queue], name),
-    whyWaiting(queue, groups.rows, held),
+    h('div.pace.tiles', PACE.map(([label, hint, figure]) => tile(label, figure(queue), { hint }))),
+    whyWaiting(queue, groups.rows, held, settings),
     charts(throughput, 'queue', values),
     card(
       'Messages',
       link('messages', { queue: name }, 'Browse all'),
       messages.length > 0 ? messageTable(messages) : empty('No messages', 'This queue is empty.'),
     ),
+    backlogsCard(largest, groups.rows),
     groupsCard(groups, values),
+    settingsCard(settings),
   ];
 }

@@ -2,7 +2,7 @@
 import { get, given, may, post } from './api.js';
 import { ask } from './dialogs.js';
 import { h } from './dom.js';
-import { plural, words } from './format.js';
+import { isoDuration, plural, words } from './format.js';
 import { nothing, stored } from './text.js';
 import {
   action,
@@ -63,7 +63,7 @@ export const scheduleTable = (schedules, brief) =>
     ['Schedule', title, 'lead'],
     ['Runs', recurrence],
     ['Next run', nextRun],
-    !brief && ['Last run', ({ lastRunId }) => (lastRunId ? messageLink(lastRunId) : nothing())],
+    !brief && ['Last run', lastRun],
     may('act') && ['Actions', each => actions(run(each), !brief && [pauseOrResume(each), remove(each)]), 'buttons'],
   ]);
 
@@ -73,9 +73,12 @@ const title = ({ queue, name, topic }) => [
 ];
 
 const recurrence = ({ kind, expression, zone }) => [
-  h('code', stored(expression)),
+  kind === 'cron' ? h('code', stored(expression)) : ['Every ', stored(isoDuration(expression))],
   h('small', zone ? stored(zone) : words(kind)),
 ];
+
+const lastRun = ({ lastRunId, lastRunAt }) =>
+  lastRunId ? [lastRunAt && relative(lastRunAt), h('small', messageLink(lastRunId))] : nothing();
 
 function nextRun({ active, paused, nextRunAt }) {
   if (active) return nextRunAt ? relative(nextRunAt) : badge('plain', 'After this run');

@@ -5,15 +5,17 @@ import { TEXT_SEARCH_INTERVAL, messageTable, search, stoppedEarly } from './mess
 import { MAX_ID, actions, card, field, heading, input, link, note, searchForm, sentBetween, withheld } from './widgets.js';
 
 const ROWS = 10;
+const BY_KEY = 'With this key';
 const BY_TEXT = 'In a payload or an error';
 
 export default ({ for: wanted, sentFrom, sentUntil }) => ({
   title: 'Search',
   section: 'search',
   interval: TEXT_SEARCH_INTERVAL,
-  async draw() {
+  async draw(showSoFar) {
     const span = given({ sentFrom, sentUntil });
-    return [
+    const found = wanted ? [await byId(wanted)] : [];
+    const content = (...pending) => [
       heading('Search', 'In every queue, the dead letters and history. Case matters'),
       searchForm(
         'search',
@@ -21,12 +23,16 @@ export default ({ for: wanted, sentFrom, sentUntil }) => ({
         sentBetween(span),
         actions(h('button.primary', 'Search')),
       ),
-      Boolean(wanted) && [
-        await byId(wanted),
-        await matches('With this key', { key: wanted, ...span }),
-        may('payloads') ? await matches(BY_TEXT, { contains: wanted, ...span }) : card(BY_TEXT, null, note(withheld())),
-      ],
+      found,
+      pending.map(title => card(title, null, note('Searching…'))),
     ];
+    if (wanted) {
+      showSoFar(content(BY_KEY, BY_TEXT));
+      found.push(await matches(BY_KEY, { key: wanted, ...span }));
+      showSoFar(content(BY_TEXT));
+      found.push(may('payloads') ? await matches(BY_TEXT, { contains: wanted, ...span }) : card(BY_TEXT, null, note(withheld())));
+    }
+    return content();
   },
 });
 

@@ -9,7 +9,7 @@ import { card, count, link, messageLink, relative } from './widgets.js';
 const NOTICEABLE_SECONDS = 5;
 const MAX_NAMED = 3;
 
-export function whyWaiting(queue, groups, [held]) {
+export function whyWaiting(queue, groups, [held], settings) {
   const { name, paused, pausedUntil, nodes, ready, scheduled, blocked, running, oldestReadySeconds } = queue;
   if (ready + scheduled + blocked === 0) return null;
   const those = state =>
@@ -17,14 +17,18 @@ export function whyWaiting(queue, groups, [held]) {
   const stopped = groups.filter(group => group.paused);
   const spent = groups.filter(group => group.nextPermitAt);
   const behind = !paused && nodes > 0 && ready > 0 && oldestReadySeconds >= NOTICEABLE_SECONDS;
+  const limit = name => settings.map(({ values }) => values[name]).find(Boolean);
+  const slots = settings.reduce((sum, each) => sum + each.nodes.length * each.values.concurrency, 0);
+  const atClusterLimit = running >= limit('cluster-concurrency');
+  const waits = [those('ready'), `, the oldest for ${age(oldestReadySeconds)}, and ${number(running)} running. `];
   const reasons = Object.entries({
     'A pause': paused && ['The queue is paused', pausedUntil ? [', and resumes ', relative(pausedUntil)] : null, '.'],
     'No listener': nodes === 0 && 'No live node listens to the queue. Only a receiver can take its messages.',
-    'A slot or a limit': behind && [
-      those('ready'),
-      `, the oldest for ${age(oldestReadySeconds)}, and ${number(running)} running. `,
-      'Each needs a free slot on a node, and a permit if the queue has a limit.',
-    ],
+    'A rate limit': behind && limit('rate-limit') && [waits, `The rate-limit is ${limit('rate-limit')}.`],
+    'The cluster’s limit': behind && atClusterLimit && [waits, `The cluster-concurrency is ${limit('cluster-concurrency')}.`],
+    'No free slot': behind &&
+      !atClusterLimit &&
+      (running >= slots || !limit('rate-limit')) && [waits, slots > 0 && `The nodes’ concurrency adds up to ${number(slots)}.`],
     'A held key': held?.waiting > 0 && [
       ['Dead letter ', messageLink(held.deadLetterId), ' holds back ', stored(held.key), '. '],
       link('dead-letters', { queue: name }, 'Show all held keys'),

@@ -48,6 +48,12 @@ export const card = (title, tools, ...content) =>
 
 export const empty = (title, ...text) => h('div.empty', h('strong', title), h('p', text));
 
+export const facts = pairs =>
+  h(
+    'dl.facts',
+    pairs.filter(([, value]) => value).map(([name, value]) => [h('dt', name), h('dd', value)]),
+  );
+
 export function tile(label, value, { tone = 'plain', href, hint }) {
   return h(
     `${href ? 'a' : 'div'}.tile.${tone}`,

@@ -71,19 +71,16 @@ export const signalsCard = ({ signals }) =>
     ]),
   );
 
-/** A signal finds its workflow by dedup key, so one without a key can get none. */
-export function signal({ id, queue, dedupKey, state }, { waitingFor }) {
+export function signal({ id, state }, { waitingFor }) {
   const body = () => [
     field('Name', input('name', waitingFor?.kind === 'signal' ? waitingFor.name : '', { required: true })),
     field('Payload, as JSON', h('textarea', { name: 'payload', rows: 5, required: true, spellcheck: 'false' }, '{}')),
   ];
   async function send({ name, payload }) {
     requireJson(payload);
-    const latest = (await find('messages/by-key', { queue, key: dedupKey })) ?? (await find(`messages/${id}`));
-    if (latest?.id !== id) throw new Error('Not sent: this workflow has ended, or a later message has its dedup key');
-    await post('signals', withPayload({ queue, dedupKey, name }, payload));
+    await post(`messages/${id}/signal`, withPayload({ name }, payload));
     return ['Sent the signal ', stored(name)];
   }
   const onclick = () => ask({ title: `Signal workflow #${id}`, body: body(), verb: 'Send' }, send);
-  return dedupKey !== null && state !== 'done' && action('Send a signal', onclick, 'primary');
+  return state !== 'done' && action('Send a signal', onclick, 'primary');
 }
