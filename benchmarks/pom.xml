@@ -90,6 +90,11 @@
       <version>4.2.268</version>
     </dependency>
     <dependency>
+      <groupId>io.namastack</groupId>
+      <artifactId>namastack-outbox-starter-jdbc</artifactId>
+      <version>1.6.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.quartz-scheduler</groupId>
       <artifactId>quartz</artifactId>
       <version>2.5.2</version>

@@ -48,6 +48,7 @@ final class Referee {
     List<Score> run(Workload workload) throws IOException, InterruptedException {
         List<Entrant> entrants = workload.entrants().stream()
                 .filter(entrant -> options.includes(entrant) && server.supports(entrant.library()))
+                .filter(entrant -> nodes.canRun(entrant.library()))
                 .map(entrant ->
                         entrant.library() == Library.TXQUEUE ? entrant.with(options.txQueueProperties()) : entrant)
                 .toList();

@@ -19,18 +19,24 @@ import org.springframework.context.support.GenericApplicationContext;
 @EnableAutoConfiguration
 public final class BootApplication {
 
+    public static final String TXQUEUE = "dev.txqueue";
+    public static final String MODULITH = "org.springframework.modulith";
+    public static final String NAMASTACK = "io.namastack";
     public static final String TRACING = "org.springframework.boot.micrometer.tracing";
+
+    private static final List<String> OPTIONAL = List.of(TXQUEUE, MODULITH, NAMASTACK, TRACING);
 
     private BootApplication() {}
 
     /** All contenders share a class path, so each keeps out the auto-configuration in the packages of the others. */
     public static ConfigurableApplicationContext start(
             Shop shop,
-            List<String> foreignPackages,
+            List<String> ownPackages,
             Map<String, String> properties,
             Consumer<GenericApplicationContext> beans) {
         String excluded = ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
-                .filter(name -> foreignPackages.stream().anyMatch(name::startsWith))
+                .filter(name -> OPTIONAL.stream().anyMatch(name::startsWith))
+                .filter(name -> ownPackages.stream().noneMatch(name::startsWith))
                 .collect(Collectors.joining(","));
         ApplicationContextInitializer<GenericApplicationContext> initializer = context -> {
             context.registerBean("dataSource", HikariDataSource.class, shop::pool);

@@ -7,6 +7,8 @@ public enum Library {
     JOBRUNR("jobrunr", "JobRunr"),
     TRANSACTION_OUTBOX("transaction-outbox", "transaction-outbox"),
     MODULITH("modulith", "Spring Modulith"),
+    NAMASTACK("namastack", "namastack-outbox"),
+    GRAPHILE("graphile-worker", "graphile-worker"),
     QUARTZ("quartz", "Quartz"),
     DBOS("dbos", "DBOS"),
     JDBC("jdbc", "Bare JDBC"),

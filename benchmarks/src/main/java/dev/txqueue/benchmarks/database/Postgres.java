@@ -65,6 +65,8 @@ final class Postgres implements Server {
             case JOBRUNR -> "jobrunr_jobs WHERE state <> 'SUCCEEDED'";
             case TRANSACTION_OUTBOX -> "txno_outbox";
             case MODULITH -> "event_publication";
+            case NAMASTACK -> "outbox_record";
+            case GRAPHILE -> "graphile_worker._private_jobs";
             case QUARTZ -> "qrtz_fired_triggers";
             case DBOS -> "dbos.workflow_status WHERE status <> 'SUCCESS'";
             case JDBC -> "bare_message";

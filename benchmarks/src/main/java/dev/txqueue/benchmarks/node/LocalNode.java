@@ -11,6 +11,7 @@ import dev.txqueue.benchmarks.peer.DbosContender;
 import dev.txqueue.benchmarks.peer.JobRunrContender;
 import dev.txqueue.benchmarks.peer.KafkaProducerContender;
 import dev.txqueue.benchmarks.peer.ModulithContender;
+import dev.txqueue.benchmarks.peer.NamastackContender;
 import dev.txqueue.benchmarks.peer.QuartzContender;
 import dev.txqueue.benchmarks.peer.TransactionOutboxContender;
 import dev.txqueue.benchmarks.txqueue.TxQueueContender;
@@ -49,6 +50,8 @@ final class LocalNode implements Node {
             case JOBRUNR -> new JobRunrContender(shop);
             case TRANSACTION_OUTBOX -> new TransactionOutboxContender(setup, shop);
             case MODULITH -> new ModulithContender(setup, shop);
+            case NAMASTACK -> new NamastackContender(shop);
+            case GRAPHILE -> throw new IllegalArgumentException("graphile-worker runs in Node.js");
             case QUARTZ -> new QuartzContender(shop);
             case DBOS -> new DbosContender(shop);
             case JDBC -> new BareJdbcContender(setup, shop);

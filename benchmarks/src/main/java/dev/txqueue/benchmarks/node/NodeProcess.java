@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A child JVM, seen from the harness. It lives for the whole run, so that it stays warm. */
+/** A child process, seen from the harness. It lives for the whole run, so that it stays warm. */
 public final class NodeProcess {
 
     private static final List<String> JVM_FLAGS = List.of("-Xms256m", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
@@ -25,22 +25,24 @@ public final class NodeProcess {
     private final Node node;
     private Duration worked = Duration.ZERO;
 
-    NodeProcess(String name, List<String> extraFlags) {
+    NodeProcess(String name, ProcessBuilder command) {
         this.name = name;
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JVM_FLAGS);
-        command.addAll(extraFlags);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), NodeMain.class.getName()));
         try {
-            process = new ProcessBuilder(command)
-                    .redirectError(ProcessBuilder.Redirect.INHERIT)
-                    .start();
+            process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         node = (Node) Proxy.newProxyInstance(
                 Node.class.getClassLoader(), new Class<?>[] {Node.class}, (proxy, method, args) -> call(method, args));
+    }
+
+    static ProcessBuilder jvm(List<String> extraFlags) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(JVM_FLAGS);
+        command.addAll(extraFlags);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), NodeMain.class.getName()));
+        return new ProcessBuilder(command);
     }
 
     public Node node() {
@@ -65,7 +67,7 @@ public final class NodeProcess {
         if (arguments != null) {
             call.addAll(List.of(arguments));
         }
-        String failure = "The " + name + " JVM ended during " + method.getName() + "; its error is printed above";
+        String failure = "The " + name + " process ended during " + method.getName() + "; its error is printed above";
         try {
             BufferedWriter calls = process.outputWriter(StandardCharsets.UTF_8);
             calls.write(JsonMapper.shared().writeValueAsString(call) + "\n");

@@ -24,7 +24,7 @@ public final class ModulithContender implements Contender {
         HeldExecutor held = new HeldExecutor(setup.listener());
         executor = held;
         Map<String, String> properties = Map.of("spring.modulith.events.completion-mode", "delete");
-        context = BootApplication.start(shop, List.of("dev.txqueue", BootApplication.TRACING), properties, beans -> {
+        context = BootApplication.start(shop, List.of(BootApplication.MODULITH), properties, beans -> {
             beans.registerBean("handlers", Executor.class, () -> held);
             beans.registerBean(Handler.class, () -> new Handler(shop));
         });

@@ -7,9 +7,12 @@ import dev.txqueue.benchmarks.node.Node;
 import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.result.Round;
 import java.time.Duration;
+import java.util.Optional;
 
 /** Times an operation on many messages at once, with no workers running. */
 public record Bulk(Operation operation, Route route, int messages) implements Scenario {
+
+    private static final int MAX_WARM_UP = 100_000;
 
     public enum Operation {
         SEND,
@@ -52,5 +55,10 @@ public record Bulk(Operation operation, Route route, int messages) implements Sc
                     "%s of %d messages changed %d and left %d".formatted(operation, messages, changed, left));
         }
         return Round.of(Metric.RATE, messages, micros).with(Metric.THREADS, threads);
+    }
+
+    @Override
+    public Optional<Scenario> warmUp() {
+        return Optional.of(new Bulk(operation, route, Math.min(messages, MAX_WARM_UP)));
     }
 }

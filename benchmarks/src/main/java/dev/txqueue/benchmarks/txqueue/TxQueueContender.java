@@ -34,8 +34,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** TxQueue as an application uses it: the starter, annotated listeners and default settings. */
 public final class TxQueueContender implements Contender {
 
-    private static final String MODULITH = "org.springframework.modulith";
-
     private static final Supplier<String> LARGE_NOTE = SingletonSupplier.of(() -> {
         byte[] noise = new byte[5_000_000 / 4 * 3];
         new Random(1).nextBytes(noise);
@@ -69,9 +67,10 @@ public final class TxQueueContender implements Contender {
         if (listener.servesHttp()) {
             properties.putAll(ApiClient.SETTINGS);
         }
-        List<String> foreign =
-                setup.listener() == Listener.TRACED ? List.of(MODULITH) : List.of(MODULITH, BootApplication.TRACING);
-        context = BootApplication.start(shop, foreign, properties, beans -> Listeners.register(setup, shop, beans));
+        List<String> own = listener == Listener.TRACED
+                ? List.of(BootApplication.TXQUEUE, BootApplication.TRACING)
+                : List.of(BootApplication.TXQUEUE);
+        context = BootApplication.start(shop, own, properties, beans -> Listeners.register(setup, shop, beans));
         outbox = context.getBean(Outbox.class);
         subscriptions = context.getBean(QueueAdmin.class).subscriptions();
         if (listener != Listener.NONE && !listener.receivesByHand()) {

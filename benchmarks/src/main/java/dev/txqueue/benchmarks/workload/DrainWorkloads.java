@@ -24,6 +24,7 @@ import dev.txqueue.benchmarks.contender.Route;
 import dev.txqueue.benchmarks.contender.Setup;
 import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.scenario.BacklogDrain;
+import dev.txqueue.benchmarks.scenario.Bulk;
 import dev.txqueue.benchmarks.scenario.Drain;
 import dev.txqueue.benchmarks.scenario.Entrant;
 import dev.txqueue.benchmarks.scenario.SnapshotDrain;
@@ -40,6 +41,8 @@ record DrainWorkloads(Sizes sizes) {
             Map.of("txqueue.defaults.concurrency", Integer.toString(Setup.PEER_THREADS));
 
     Workload drain() {
+        Target.Figure ours = median("txqueue", RATE);
+        Target.Figure bestInJava = Target.highest(RATE, library -> library.isPeer() && library != Library.GRAPHILE);
         return new Workload(
                 "drain",
                 "Drain, empty listener",
@@ -53,15 +56,20 @@ record DrainWorkloads(Sizes sizes) {
                         draining(JOBRUNR, EMPTY),
                         draining(TRANSACTION_OUTBOX, EMPTY),
                         draining(MODULITH, EMPTY),
+                        draining(Library.NAMASTACK, EMPTY),
+                        draining(Library.GRAPHILE, EMPTY),
+                        draining(Library.GRAPHILE, EMPTY).onNodes(2).as("two", "two processes"),
                         draining(JDBC, EMPTY)),
                 List.of(
-                        atLeast(3, median("txqueue", RATE), median("db-scheduler", RATE), "3 times db-scheduler"),
-                        atLeast(5, median("txqueue", RATE), highestPeer(RATE), "5 times the best peer"),
+                        atLeast(10, ours, median("db-scheduler", RATE), "10 times db-scheduler"),
+                        atLeast(5, ours, bestInJava, "5 times the best peer on the JVM"),
+                        atLeast(2, ours, median("namastack", RATE), "Twice namastack-outbox"),
+                        atLeast(2, ours, Target.highest(RATE, Library.GRAPHILE::equals), "Twice graphile-worker"),
                         atLeast(
                                 1,
                                 median("txqueue-keyed", RATE),
-                                highestPeer(RATE),
-                                "With ordering keys, the best peer's unordered rate")));
+                                bestInJava,
+                                "With ordering keys, the best JVM peer's unordered rate")));
     }
 
     Workload insert() {
@@ -148,6 +156,25 @@ record DrainWorkloads(Sizes sizes) {
                                 median("txqueue-held", LAST_TENTH),
                                 median("txqueue", RATE),
                                 "The same in the last tenth")));
+    }
+
+    Workload clearing() {
+        int messages = sizes.crowd();
+        return new Workload(
+                "clearing",
+                "Redrive and purge of " + Metric.format(messages),
+                1,
+                List.of(RATE),
+                List.of(
+                        Entrant.of(TXQUEUE, EMPTY, new SnapshotDrain(messages, false, Duration.ofMinutes(10)))
+                                .noting("drain"),
+                        Entrant.of(TXQUEUE, Listener.NONE, new Bulk(Bulk.Operation.REDRIVE, Route.PLAIN, messages))
+                                .as("redrive", "redrive"),
+                        Entrant.of(TXQUEUE, Listener.NONE, new Bulk(Bulk.Operation.PURGE, Route.PLAIN, messages))
+                                .as("purge", "purge")),
+                List.of(
+                        Target.shareOfPlain(1, "redrive", RATE, "A redrive no slower than draining as many"),
+                        Target.shareOfPlain(1, "purge", RATE, "A purge, the same")));
     }
 
     Workload keyedSnapshot() {

@@ -1,5 +1,6 @@
 package dev.txqueue.benchmarks.workload;
 
+import dev.txqueue.benchmarks.contender.Library;
 import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.result.Result;
 import java.util.Comparator;
@@ -56,16 +57,20 @@ public record Target(String text, Function<Result, Optional<Verdict>> check) {
     }
 
     static Figure highestPeer(Metric metric) {
-        return result -> peers(result, metric).max(Comparator.comparingDouble(Reading::value));
+        return highest(metric, Library::isPeer);
+    }
+
+    static Figure highest(Metric metric, Predicate<Library> among) {
+        return result -> readings(result, metric, among).max(Comparator.comparingDouble(Reading::value));
     }
 
     static Figure lowestPeer(Metric metric) {
-        return result -> peers(result, metric).min(Comparator.comparingDouble(Reading::value));
+        return result -> readings(result, metric, Library::isPeer).min(Comparator.comparingDouble(Reading::value));
     }
 
-    private static Stream<Reading> peers(Result result, Metric metric) {
+    private static Stream<Reading> readings(Result result, Metric metric, Predicate<Library> among) {
         return result.scores().stream()
-                .filter(score -> score.library().isPeer())
+                .filter(score -> among.test(score.library()))
                 .map(score -> new Reading(score.label(), score.median(metric)));
     }
 

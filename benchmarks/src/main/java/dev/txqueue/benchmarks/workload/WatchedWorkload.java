@@ -28,6 +28,6 @@ final class WatchedWorkload {
                         Entrant.of(TXQUEUE, Listener.TRACED, new Drain()).as("traced", "dashboard open, with Brave")),
                 List.of(
                         atLeast(0.9, median("txqueue-watched", RATE), plain, "Under 10% lost with the dashboard open"),
-                        atLeast(0.9, median("txqueue-traced", RATE), plain, "The same with a tracer too")));
+                        atLeast(0.95, median("txqueue-traced", RATE), plain, "Under 5% with a tracer too")));
     }
 }

@@ -51,6 +51,7 @@ public final class Workloads {
                 drains.keyedSnapshot(),
                 drains.snapshot(),
                 drains.backlog(),
+                drains.clearing(),
                 latencies.live());
     }
 }
