@@ -372,14 +372,6 @@ BEGIN
             LIMIT free.places) next);
 END $$;
 
-CREATE OR REPLACE FUNCTION groups_named(p_queue text, p_groups text[]) RETURNS SETOF queue_group
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
-SET enable_seqscan = off SET enable_bitmapscan = off AS $$
-BEGIN
-    RETURN QUERY SELECT stored.* FROM unnest(p_groups) AS g (name), LATERAL (
-        SELECT * FROM queue_group WHERE queue = p_queue AND group_key = g.name LIMIT 1) stored;
-END $$;
-
 -- What Unblocker does in Java, without a round trip: it reads a queue's nudges, and unblocks the next message of each
 -- key and the next few of each group. Returns how many it read, up to which time, and how many messages it unblocked.
 -- It leaves the queue to Java, and returns -1 nudges, if any is of another kind or if p_concurrency is -1.

@@ -1,6 +1,3 @@
--- name: read-groups
-SELECT group_key, paused_until, rate_spent FROM ${t}groups_named(:queue, :keys::text[])
-
 -- name: save-group
 INSERT INTO ${t}queue_group (queue, group_key, paused_until, rate_spent, expires_at)
 SELECT * FROM unnest(:queue::text[], :group::text[], :pausedUntil::bigint[], :rateSpent::bigint[], :expires::bigint[])
