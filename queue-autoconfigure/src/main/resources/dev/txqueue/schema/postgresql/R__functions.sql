@@ -130,16 +130,18 @@ BEGIN
 END $$;
 
 -- What is wrong with a name or key, or null. These are the rules of dev.txqueue.Limits.
+-- As a SQL function it would be planned anew in each transaction.
 CREATE OR REPLACE FUNCTION text_fault(p_what text, p_value text, p_limit integer, p_is_name boolean) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT p_what || CASE
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN p_what || CASE
         WHEN p_value = '' THEN ' must not be empty'
         WHEN length(p_value) > p_limit THEN ' is longer than the limit of ' || p_limit || ' characters'
         WHEN p_is_name AND left(p_value, 1) || right(p_value, 1) ~ E'[\\t-\\r\\x1c-\\x20\\u1680\\u2000-\\u2006\\u2008-\\u200a\\u2028\\u2029\\u205f\\u3000]'
             THEN ' must not start or end with white space'
         WHEN p_is_name AND p_value ~ E'[\\x01-\\x1f\\x7f-\\x9f]' THEN ' must not contain control characters'
-    END
-$$;
+    END;
+END $$;
 
 -- Sends to a queue, or publishes to a topic, from any client. Returns a row for each queue that the message went to.
 CREATE OR REPLACE FUNCTION send(
@@ -149,7 +151,7 @@ CREATE OR REPLACE FUNCTION send(
     dedup_key text DEFAULT NULL, at_most_once boolean DEFAULT false, debounce_key text DEFAULT NULL,
     quiet interval DEFAULT NULL, longest_wait interval DEFAULT NULL)
 RETURNS TABLE (sent_to text, id bigint, duplicate boolean)
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     v_name text := coalesce(queue, topic);
     v_now bigint := date_part('epoch', clock_timestamp()) * 1e6;
@@ -165,6 +167,9 @@ DECLARE
     v_windows bigint[];
     v_max_bytes bigint;
     v_copies integer[];
+    v_payload bytea;
+    v_ids bigint[];
+    v_duplicates boolean[];
     v_unrouted boolean := false;
 BEGIN
     v_fault := coalesce(
@@ -193,7 +198,7 @@ BEGIN
         text_fault('group_key', group_key, 512, false),
         text_fault('dedup_key', dedup_key, 512, false),
         text_fault('debounce_key', debounce_key, 512, false));
-    IF v_fault IS NULL THEN
+    IF v_fault IS NULL AND headers IS NOT NULL THEN
         SELECT '{' || string_agg(to_json(h.key) || ':' || to_json(h.value), ',') || '}',
                coalesce(min(text_fault('A header name', h.key, 128, true)), CASE
                    WHEN bool_or(h.value IS NULL) THEN 'A header value must not be null'
@@ -220,9 +225,15 @@ BEGIN
     END IF;
     PERFORM payload::json;
 
-    v_copies := ARRAY[cardinality(v_queues)];
-    FOR id, duplicate, sent_to IN
-        SELECT m.id, m.duplicate, v_queues[m.ordinality] FROM insert_messages(
+    v_payload := convert_to(btrim(payload, E' \t\r\n'), 'UTF8');
+    IF num_nonnulls(topic, delay, at, ttl, ordering_key, group_key, dedup_key, debounce_key) = 0 THEN
+        -- Most sends are spared the arrays, which cost more than the insert.
+        INSERT INTO message (enqueued_at, due_at, state, priority, tier, at_most_once, queue, type, codec, headers, payload)
+        VALUES (v_now, v_now, 0, v_priority, v_priority, send.at_most_once IS TRUE, v_name, send.type, 'json', v_headers, v_payload)
+        RETURNING ARRAY[message.id], ARRAY[false] INTO v_ids, v_duplicates;
+    ELSE
+        v_copies := ARRAY[cardinality(v_queues)];
+        SELECT array_agg(m.id), array_agg(m.duplicate) INTO v_ids, v_duplicates FROM insert_messages(
             v_now, p_queue => v_queues,
             p_state => array_fill(CASE WHEN v_unrouted THEN 4 WHEN num_nonnulls(ordering_key, group_key, debounce_key) = 0 THEN 0 ELSE 3 END,
                                   v_copies),
@@ -238,8 +249,10 @@ BEGIN
             p_at_most_once => array_fill(at_most_once, v_copies),
             p_type => array_fill(type, v_copies),
             p_headers => array_fill(v_headers, v_copies),
-            p_payload => array_fill(convert_to(btrim(payload, E' \t\r\n'), 'UTF8'), v_copies)) WITH ORDINALITY m
-    LOOP
+            p_payload => array_fill(v_payload, v_copies)) m;
+    END IF;
+
+    FOR id, duplicate, sent_to IN SELECT * FROM unnest(v_ids, v_duplicates, v_queues) LOOP
         -- The snapshot hides the key's holder, which committed after this transaction began and may have run out since.
         IF id = 0 AND clock_timestamp() - now() >= v_windows[array_position(v_queues, sent_to)] * interval '1 microsecond' THEN
             RAISE serialization_failure USING MESSAGE = format(

@@ -32,9 +32,14 @@ final class PostgresSending implements Sending {
         };
         if (isOneStatement(messages)) {
             NewMessage first = messages.get(0);
-            Sql insert = first.options() == SendOptions.NONE
+            Sql insert = messages.size() == 1 && first.options() == SendOptions.NONE
                     ? first.content().bindTo(session.sql("insert-plain")).with("queue", first.destination())
-                    : first.bindTo(session.sql("insert-one"));
+                    : first.bindTo(session.sql("insert-copies"))
+                            .with(
+                                    "queues",
+                                    messages.stream()
+                                            .map(NewMessage::destination)
+                                            .toList());
             return insert.list(result);
         }
         List<SendResult> results = new ArrayList<>(messages.size());
@@ -50,10 +55,15 @@ final class PostgresSending implements Sending {
         return results;
     }
 
+    /** That is one message, or the copies of one publish. */
     @Override
     public boolean isOneStatement(List<NewMessage> messages) {
         NewMessage first = messages.get(0);
-        return messages.size() == 1 && first.keyToClaim() == null && !first.toTopic();
+        return first.keyToClaim() == null
+                && messages.stream()
+                        .allMatch(message -> !message.toTopic()
+                                && message.options() == first.options()
+                                && message.content().equals(first.content()));
     }
 
     /** Writes only changes, so that a node can restart on a read-only database, and in one order, against deadlocks. */

@@ -11,15 +11,17 @@ INSERT INTO ${t}message (enqueued_at, due_at, state, priority, tier, at_most_onc
 VALUES (${now}, ${now}, 0, 1, 1, false, :queue, :type, :sourceType, :codec, :headers, :payload)
 RETURNING id, false, enqueued_at
 
--- name: insert-one
--- What insert_messages stores for one message with no key to claim. The function's arrays cost more than its insert.
+-- name: insert-copies
+-- What insert_messages stores for one message with no key to claim, in each queue. The function's arrays cost more than its insert.
 WITH stored AS (
     INSERT INTO ${t}message (enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, wants_reply, queue, type,
                              source_type, codec, ordering_key, group_key, dedup_key, watcher, headers, payload, debounce_by)
-    VALUES (${now}, greatest(:at::bigint, ${now} + :delay::bigint, ${now}),
-            coalesce(:at::bigint, ${now} + :delay::bigint, ${now}) + :ttl::bigint, :state, :priority, :priority,
-            :atMostOnce::boolean IS TRUE, :wantsReply::boolean IS TRUE, :queue, :type, :sourceType, :codec, :orderingKey,
-            :group, :key, :watcher, :headers, :payload, ${now} + :longestWait::bigint)
+    SELECT ${now}, greatest(:at::bigint, ${now} + :delay::bigint, ${now}),
+           coalesce(:at::bigint, ${now} + :delay::bigint, ${now}) + :ttl::bigint, :state, :priority, :priority,
+           :atMostOnce::boolean IS TRUE, :wantsReply::boolean IS TRUE, queue, :type::text, :sourceType::text, :codec::text,
+           :orderingKey::text, :group::text, :key::text, :watcher::text, :headers::text, :payload::bytea,
+           ${now} + :longestWait::bigint
+    FROM unnest(:queues::text[]) AS queue
     RETURNING id, enqueued_at, state, due_at, queue, ordering_key, group_key,
               CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
 ), nudged AS (
