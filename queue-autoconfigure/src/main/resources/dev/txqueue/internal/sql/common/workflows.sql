@@ -23,6 +23,7 @@ UPDATE ${t}message SET attempts = 0, crashes = 0, failing_since = NULL, started 
 
 -- name: last-entry-columns
 -- The last says whether the signal has come, or all the calls have ended. Calls mostly end in order, so it looks from the back.
+-- Unless the order names the workflow, MySQL sorts all of its calls.
 r.workflow_id, r.ordinal, r.state, r.due_at,
 CASE WHEN r.state <> 'WAITING' OR r.kind = 'SLEEP' THEN FALSE
      WHEN r.kind = 'SIGNAL' THEN (
@@ -31,7 +32,7 @@ CASE WHEN r.state <> 'WAITING' OR r.kind = 'SLEEP' THEN FALSE
      ELSE (
          SELECT c.message_id FROM ${t}workflow_call c
          WHERE c.workflow_id = r.workflow_id AND c.ended = FALSE AND c.message_id BETWEEN r.first_call AND r.last_call
-         ORDER BY c.message_id DESC LIMIT 1) IS NULL END
+         ORDER BY c.workflow_id DESC, c.message_id DESC LIMIT 1) IS NULL END
 
 -- name: last-entries
 SELECT ${last-entry-columns}
