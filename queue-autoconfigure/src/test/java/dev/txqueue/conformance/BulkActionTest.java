@@ -16,8 +16,10 @@ import dev.txqueue.QueueAdmin;
 import dev.txqueue.QueueListener;
 import dev.txqueue.QueueStats;
 import dev.txqueue.conformance.fixture.Cluster;
+import dev.txqueue.conformance.fixture.Flow;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
+import dev.txqueue.conformance.fixture.Patience;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.conformance.fixture.Seen;
 import java.sql.SQLException;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 @OnEveryDatabase(beans = BulkActionTest.Listener.class, settings = "txqueue.queues.tenants.history-retention=1h")
@@ -195,6 +198,37 @@ class BulkActionTest {
         });
 
         assertThat(purge.get()).isEqualTo(3);
+    }
+
+    @Test
+    void aPurgeHoldsNoLockWhileItWaitsForADedupKey(Cluster cluster) throws SQLException {
+        Node node = cluster.start();
+        Stream.of("older", "held", "newer")
+                .forEach(key -> node.queue("q").dedupKey(key).send(key));
+
+        CompletableFuture<Long> purge = cluster.whileLocked("dedup WHERE queue = 'q' AND dedup_key = 'held'", () -> {
+            CompletableFuture<Long> started =
+                    Patience.inBackground(() -> node.admin().purge("q"));
+            await().until(() -> started.isDone() || cluster.rows("message") == 2);
+            return started;
+        });
+
+        assertThat(purge.join()).isEqualTo(3);
+        assertThat(cluster.rows("dedup")).isZero();
+    }
+
+    @Test
+    void historyIsPurgedByIds(Cluster cluster) {
+        Node node = cluster.start(new Flow(null), "history-retention=1h");
+        List<Long> ids = Stream.of("purged", "kept")
+                .map(it -> node.queue("callee").send(it).id())
+                .toList();
+        node.awaitDrained("callee");
+
+        assertThat(node.admin().purgeMatching(MessageFilter.all().withIds(ids.subList(0, 1))))
+                .isOne();
+
+        assertThat(cluster.longs("SELECT id FROM ${t}history")).containsExactly(ids.get(1));
     }
 
     @Test

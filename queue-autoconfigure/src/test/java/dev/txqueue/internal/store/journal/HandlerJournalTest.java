@@ -20,9 +20,9 @@ import dev.txqueue.internal.store.portable.PortableJournalWriting;
 import dev.txqueue.internal.store.postgres.PostgresDialect;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -71,14 +71,14 @@ class HandlerJournalTest {
         var group = new Group(cluster);
 
         var results = group.write(
-                JournalWrite.ofLine(group.messages.get(0), "refused"),
-                JournalWrite.ofLine(group.messages.get(1), "fine"));
+                JournalWrite.ofLine(group.messages.get(0), "fine"),
+                JournalWrite.ofLine(group.messages.get(1), "refused"));
 
-        assertThat(results.get(0))
+        assertThat(results.get(1))
                 .failsWithin(Patience.PATIENCE)
                 .withThrowableThat()
                 .withCauseInstanceOf(DataIntegrityViolationException.class);
-        assertThat(results.get(1).join()).isTrue();
+        assertThat(results.get(0).join()).isTrue();
         assertThat(group.messages).flatMap(group::lines).containsExactly("fine");
     }
 
@@ -146,13 +146,14 @@ class HandlerJournalTest {
             });
         }
 
+        /** The first one's thread writes for all. */
         List<CompletableFuture<Boolean>> write(JournalWrite... writes) {
-            List<Thread> threads = new CopyOnWriteArrayList<>();
-            var results = Stream.of(writes)
-                    .map(write -> inBackground(() -> threads.add(Thread.currentThread()) && journal.write(write)))
-                    .toList();
-            await().until(() -> threads.size() == writes.length
-                    && threads.stream().allMatch(it -> it.getState() == Thread.State.WAITING));
+            List<CompletableFuture<Boolean>> results = new ArrayList<>();
+            for (JournalWrite write : writes) {
+                var thread = new CompletableFuture<Thread>();
+                results.add(inBackground(() -> thread.complete(Thread.currentThread()) && journal.write(write)));
+                await().until(() -> thread.join().getState() == Thread.State.WAITING);
+            }
             allWait.complete(true);
             return results;
         }
