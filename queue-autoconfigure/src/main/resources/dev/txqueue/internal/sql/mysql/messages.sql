@@ -31,9 +31,6 @@ VALUES (:now, :due, :expires, :died, :reason, :state, :priority, :priority, :atM
 INSERT INTO ${t}reply (request_id, expires_at, failure, codec, payload)
 VALUES (:id, :expires, :failure, :codec, FROM_BASE64(:payload))
 
--- name: save-checkpoint
-UPDATE ${t}progress SET codec = :codec, checkpoint = FROM_BASE64(:checkpoint) WHERE message_id = :id
-
 -- name: insert-history
 INSERT INTO ${t}history (id, enqueued_at, due_at, started_at, ended_at, keep_until, attempts, priority, at_most_once, queue,
                          node, type, source_type, codec, ordering_key, group_key, dedup_key, headers, payload,
@@ -167,10 +164,6 @@ INSERT INTO ${t}queue (name) VALUES (:queue) ON DUPLICATE KEY UPDATE rate_spent 
 -- name: ensure-subscription
 INSERT INTO ${t}subscription (topic, queue, served_at) VALUES (:topic, :queue, ${now})
 ON DUPLICATE KEY UPDATE served_at = served_at
-
--- name: insert-progress
--- Under useAffectedRows, an update that changes nothing looks like a missing row.
-INSERT INTO ${t}progress (message_id) VALUES (:id) ON DUPLICATE KEY UPDATE done = done
 
 -- Journals and history
 
