@@ -23,7 +23,9 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
@@ -110,6 +112,33 @@ class StoredRowsTest {
         assertThat(seen.on("paused")).containsExactly("resumed");
         assertThat(schema.number("SELECT origin FROM ${t}schema_version WHERE version = 1"))
                 .isEqualTo(origin);
+    }
+
+    @Test
+    void aRoleThatCouldSendFromSqlStillCan(Cluster cluster) throws SQLException {
+        OwnSchema schema = new OwnSchema(cluster).atVersionOne();
+        Assumptions.assumeTrue(schema.isOn("postgresql"), "Only PostgreSQL has the function");
+        String role = "\"Sender " + UUID.randomUUID() + '"';
+        String name = schema.named("${t}").replace(".", "");
+        schema.sql("CREATE ROLE " + role).update();
+        Stream.of(
+                        "USAGE ON SCHEMA",
+                        "SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA",
+                        "USAGE ON ALL SEQUENCES IN SCHEMA")
+                .forEach(right -> schema.sql("GRANT %s %s TO %s".formatted(right, name, role))
+                        .update());
+
+        Node node = cluster.start(schema.application());
+        try (Connection connection = cluster.database().dataSource().getConnection();
+                Statement statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            statement.execute("SET LOCAL ROLE " + role);
+            statement.execute(
+                    schema.named("SELECT ${t}send('q', '1'), ${t}send('q', '2', dedup_key => 'k', group_key => 'g')"));
+            connection.commit();
+        }
+        assertThat(schema.number("SELECT count(*) FROM ${t}message")).isEqualTo(2);
+        assertThat(node.stats("q").ready()).isPositive();
     }
 
     /** Whatever asks for a table queues up behind a change of it that waits. */

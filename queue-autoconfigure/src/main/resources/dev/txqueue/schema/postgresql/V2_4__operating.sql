@@ -20,3 +20,16 @@ CREATE TABLE sql_send (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
 -- Without it, a publication of all tables would make deletes fail.
 ALTER TABLE sql_send REPLICA IDENTITY FULL;
+-- The function runs with its caller's rights, so whoever can send today must be able to after the upgrade.
+DO $$
+DECLARE
+    v_role text;
+BEGIN
+    FOR v_role IN
+        SELECT CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+        FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+        WHERE oid = 'message'::regclass AND privilege_type = 'INSERT'
+    LOOP
+        EXECUTE 'GRANT INSERT ON sql_send TO ' || v_role;
+    END LOOP;
+END $$;
