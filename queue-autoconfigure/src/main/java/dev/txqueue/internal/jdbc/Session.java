@@ -172,6 +172,11 @@ public final class Session {
         }
     }
 
+    /** Whether each statement commits by itself. */
+    public boolean autoCommits() {
+        return !isCallers() && onConnection("transaction", Connection::getAutoCommit);
+    }
+
     /** Whether this is the application's transaction, whose isolation and length are not TxQueue's to choose. */
     public boolean isCallers() {
         return callersDataSource != null;

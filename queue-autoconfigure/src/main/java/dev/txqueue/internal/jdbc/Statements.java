@@ -17,8 +17,8 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 
 /**
  * The named statements of one database, ready to prepare. In their files each follows a "name:" line,
- * <code>${t}</code> is the prefix of TxQueue's tables, and <code>${now}</code> the database's clock in microseconds. A
- * list of columns that is named like <code>row-columns</code> is included by that name.
+ * <code>${t}</code> is the prefix of TxQueue's tables, and <code>${now}</code> the database's clock in microseconds. Another
+ * statement or a list of columns is included by its name, as in <code>${row-columns}</code>.
  */
 public final class Statements {
 
@@ -26,7 +26,7 @@ public final class Statements {
     private static final Pattern NAME_LINE = Pattern.compile("(?m)^-- name: ");
     private static final Pattern COMMENT_LINE = Pattern.compile("(?m)^\\s*--.*\\R?");
 
-    private static final Pattern INCLUDED = Pattern.compile("\\$\\{([a-z-]+-columns)}");
+    private static final Pattern INCLUDED = Pattern.compile("\\$\\{([a-z]+-[a-z-]+)}");
 
     private final SqlDialect dialect;
     private final String tablePrefix;

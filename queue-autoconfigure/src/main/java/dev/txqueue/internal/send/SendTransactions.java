@@ -34,17 +34,17 @@ public final class SendTransactions {
     <T> T write(Function<Session, T> work, boolean oneStatement) {
         if (!caller.isOpen()) {
             caller.checkNoneIsHidden();
-            return oneStatement ? own.call(work) : commitAlone(work);
+            return commitAlone(work, oneStatement);
         }
         caller.checkWritable();
         return caller.join(work);
     }
 
     /** Waits for a key in short turns, since the key's holder may need one of these connections before it commits. */
-    private <T> T commitAlone(Function<Session, T> work) {
+    private <T> T commitAlone(Function<Session, T> work, boolean oneStatement) {
         while (true) {
             try {
-                return own.transact(work);
+                return oneStatement ? own.call(work) : own.transact(work);
             } catch (PessimisticLockingFailureException e) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw e;

@@ -32,15 +32,23 @@ final class PostgresSending implements Sending {
         };
         if (isOneStatement(messages)) {
             NewMessage first = messages.get(0);
+            boolean alone = session.autoCommits();
             Sql insert = messages.size() == 1 && first.options() == SendOptions.NONE
-                    ? first.content().bindTo(session.sql("insert-plain")).with("queue", first.destination())
-                    : first.bindTo(session.sql("insert-copies"))
+                    ? first.content()
+                            .bindTo(session.sql(alone ? "insert-plain-alone" : "insert-plain"))
+                            .with("queue", first.destination())
+                    : first.bindTo(session.sql(alone ? "insert-copies-alone" : "insert-copies"))
                             .with(
                                     "queues",
                                     messages.stream()
                                             .map(NewMessage::destination)
                                             .toList());
-            return insert.list(result);
+            return insert.execute(results -> {
+                if (alone) {
+                    results.getMoreResults();
+                }
+                return Sql.rows(results, result);
+            });
         }
         List<SendResult> results = new ArrayList<>(messages.size());
         long firstStoredAt = 0;

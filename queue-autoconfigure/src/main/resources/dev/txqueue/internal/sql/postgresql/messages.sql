@@ -31,6 +31,15 @@ WITH stored AS (
 )
 SELECT id, false, enqueued_at FROM stored
 
+-- name: insert-plain-alone
+-- Outside a transaction. An insert that outwaited its sender for a lock on the table would commit after the send had thrown.
+SELECT set_config('lock_timeout', '5s', true);
+${insert-plain}
+
+-- name: insert-copies-alone
+SELECT set_config('lock_timeout', '5s', true);
+${insert-copies}
+
 -- name: insert-messages
 SELECT id, duplicate, ${now}
 FROM ${t}insert_messages(
@@ -177,7 +186,7 @@ SELECT q.name, counts.* FROM unnest(:queues::text[]) AS q (name), LATERAL (
            greatest(0, blocked.n - blocked.scheduled - free.ready - free.scheduled) AS blocked,
            (SELECT coalesce(sum(n), 0) FROM running) AS running,
            (SELECT count(*) FROM (SELECT FROM ${t}message WHERE dead_reason IS NOT NULL AND queue = q.name LIMIT :cap) m) AS dead,
-           least(free.oldest, (SELECT min(due_at) FROM ${t}first_waiting(${now}, ARRAY[q.name]) WHERE tier < 4)) AS oldest_due,
+           least(free.oldest, (SELECT min(due_at) FROM ${t}first_waiting(0, ARRAY[q.name]) WHERE tier < 4)) AS oldest_due,
            (SELECT min(leased_at) FROM running WHERE n > 0) AS oldest_lease
     FROM blocked, free
 ) counts
