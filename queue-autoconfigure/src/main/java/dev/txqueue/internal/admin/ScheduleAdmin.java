@@ -138,11 +138,8 @@ public final class ScheduleAdmin {
         Timing timing = schedule.timing();
         long next = timing.isReadable() ? schedule.nextAt(state) : state.nextAt();
         boolean ticks = next != Timing.NEVER && !schedule.paused();
-        // A node that stops withdraws a listener's schedule, and the others confirm it only later.
-        long confirmedBy = schedule.declaredAt() == 0 ? next : schedule.declaredAt();
-        boolean declared = served.contains(schedule.destination())
-                && now - confirmedBy < ListenerSchedules.LAPSES_AFTER
-                && !(schedule.switchedOff() && schedule.declaredAt() == 0);
+        boolean declared =
+                served.contains(schedule.destination()) && now - schedule.declaredAt() < ListenerSchedules.LAPSES_AFTER;
         return new ScheduleSummary(
                 schedule.destination(),
                 schedule.name(),

@@ -148,12 +148,13 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     }
 
     private long sample() {
-        DepthSampler.Sample sample = sampler.take();
-        inCluster = checks.run(sample.depths());
-        long cost = sample.cost() + System.nanoTime() - sample.takenAt();
+        // First, so that their rows do not pile up while samples fail.
         if (++samplesTaken % SAMPLES_BETWEEN_COLLECTIONS == 0) {
             heartbeat.collectSqlSends();
         }
+        DepthSampler.Sample sample = sampler.take();
+        inCluster = checks.run(sample.depths());
+        long cost = sample.cost() + System.nanoTime() - sample.takenAt();
         return Math.max(interval, Math.min(cost * TIME_SHARE, interval * MAX_INTERVALS));
     }
 

@@ -181,7 +181,13 @@ final class Poller {
         ServedQueue queue = queue(grant.request().queue());
         queue.cursor.advance(grant, reading.micros());
         budget.granted(grant);
-        if (grant.unblocked().messages() > grant.messages().size()) {
+        // What has just been unblocked is due from now, and older messages may have taken its place in the lease.
+        int unblocked = grant.unblocked().messages();
+        if (unblocked > 0
+                && unblocked
+                        > grant.messages().stream()
+                                .filter(it -> it.dueAt() >= reading.micros())
+                                .count()) {
             wakeups.broadcast(queue.endpoint.queue(), reading.micros());
         }
         if (!grant.messages().isEmpty()) {

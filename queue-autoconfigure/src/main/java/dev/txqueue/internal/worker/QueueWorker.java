@@ -125,7 +125,8 @@ final class QueueWorker {
             boolean prefetched = buffer.size() > (long) (slots() - runners) * perSlot;
             longestWait = prefetched && prefetchedWait > 0 ? prefetchedWait : MAX_WAIT;
             int enough = (int) Math.min(slots(), Math.ceil(prefetch.nanosFor(buffer.size()) / SHORT_HANDED));
-            more = claimSlots(leased.size() >= Prefetch.MAX_LEASE / 2 ? enough : slots());
+            boolean hasTime = leased.size() >= Prefetch.MAX_LEASE / 2 && longestWait > SHORT_HANDED;
+            more = claimSlots(hasTime ? enough : slots());
         }
         startRunners(more);
     }

@@ -155,5 +155,9 @@ final class Sweeper {
         expiring = false;
         expiring =
                 unwatched.transact(session -> cancellations.expireWaiting(session, EXPIRED_AT_ONCE)) == EXPIRED_AT_ONCE;
+        if (!expiring) {
+            // The last sweep's cost was that of passing over them.
+            affordableAt = Math.min(affordableAt, System.nanoTime() + lastCost);
+        }
     }
 }

@@ -99,6 +99,9 @@ public final class Unblocker {
      */
     public void handOn(Session session, List<MessageRow> successors) {
         transitions.unblock(session, successors);
+        successors.stream()
+                .filter(row -> row.dueAt() > session.now())
+                .forEach(row -> session.wake(row.queue(), row.dueAt()));
     }
 
     /** Keeps every node from unblocking the queue's messages until the commit, except by {@link #handOn}. */
