@@ -42,7 +42,7 @@ public final class DatabaseReceiver implements QueueReceiver {
     private final Settler settler;
     private final Codecs codecs;
     private final QueuePolicies policies;
-    private final ConcurrentLruCache<String, QueueReader> readers;
+    private final ConcurrentLruCache<QueueReader.Terms, QueueReader> readers;
 
     public DatabaseReceiver(
             Sessions sessions,
@@ -58,7 +58,7 @@ public final class DatabaseReceiver implements QueueReceiver {
         this.codecs = codecs;
         this.policies = policies;
         readers = new ConcurrentLruCache<>(
-                MAX_READERS, queue -> new QueueReader(queue, sessions, leases, throttle, policies));
+                MAX_READERS, terms -> new QueueReader(terms, sessions, leases, throttle, policies));
     }
 
     @Override
@@ -68,10 +68,11 @@ public final class DatabaseReceiver implements QueueReceiver {
                 max >= 1 && max <= Prefetch.MAX_LEASE,
                 () -> "max must be between 1 and " + Prefetch.MAX_LEASE + ", but is " + max);
         long duration = Micros.of(Limits.positiveDuration("leaseDuration", leaseDuration));
+        QueueReader reader = readers.get(new QueueReader.Terms(queue, duration));
         List<Lease> received = new ArrayList<>();
         long maxBytes = QueueReader.MAX_BYTES;
         while (received.isEmpty() && maxBytes > 0) {
-            QueueReader.Share share = readers.get(queue).lease(new QueueReader.Want(max, maxBytes, duration));
+            QueueReader.Share share = reader.lease(new QueueReader.Want(max, maxBytes));
             share.messages().stream()
                     .map(this::lease)
                     .filter(lease -> lease.start(share.leasedAt()))

@@ -1,6 +1,7 @@
 package dev.txqueue.internal.receive;
 
 import dev.txqueue.internal.jdbc.GroupCommit;
+import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -29,7 +31,10 @@ final class QueueReader {
     /** A read from the head crosses dead rows, so a backlog gets one part in this many of the time for it. */
     private static final int HEAD_SHARE = 10;
 
-    record Want(int max, long maxBytes, long duration) {}
+    /** Receivers share a reader if they agree on these. */
+    record Terms(String queue, long duration) {}
+
+    record Want(int max, long maxBytes) {}
 
     /**
      * One receiver's messages, each under a lease of its own.
@@ -39,6 +44,7 @@ final class QueueReader {
     record Share(List<StoredMessage> messages, long leasedAt, long nextBytes) {}
 
     private final String queue;
+    private final long duration;
     private final Sessions sessions;
     private final Leases leases;
     private final Throttle throttle;
@@ -50,8 +56,9 @@ final class QueueReader {
 
     private long trustedUntil;
 
-    QueueReader(String queue, Sessions sessions, Leases leases, Throttle throttle, QueuePolicies policies) {
-        this.queue = queue;
+    QueueReader(Terms terms, Sessions sessions, Leases leases, Throttle throttle, QueuePolicies policies) {
+        queue = terms.queue();
+        duration = terms.duration();
         this.sessions = sessions;
         this.leases = leases;
         this.throttle = throttle;
@@ -84,19 +91,8 @@ final class QueueReader {
         }
         Cursor cursor = saved == null ? new Cursor(Position.HEAD) : saved;
         Leasing.Request request = request(wants, cursor);
-        List<List<StoredMessage>> dealt = new ArrayList<>();
-        Throttle.Result result = sessions.transact(session -> {
-            Throttle.Result leased = throttle.lease(session, request);
-            Iterator<StoredMessage> messages = leased.grant().messages().iterator();
-            for (Want want : wants) {
-                List<StoredMessage> own = new ArrayList<>();
-                while (own.size() < want.max() && messages.hasNext()) {
-                    own.add(messages.next());
-                }
-                dealt.add(leases.split(session, own, want.duration()));
-            }
-            return leased;
-        });
+        Function<Session, Throttle.Result> lease = session -> throttle.lease(session, request);
+        Throttle.Result result = request.policy().isThrottled() ? sessions.transact(lease) : sessions.call(lease);
         Leasing.Grant grant = result.grant();
         if (!grant.messages().isEmpty() && grant.isFull()) {
             cursor.advance(grant, result.now());
@@ -107,9 +103,16 @@ final class QueueReader {
         boolean mayFindMore =
                 saved != null || !grant.messages().isEmpty() || grant.hasMoreNudges() || grant.leftSize() > 0;
         long nextBytes = mayFindMore ? Math.max(MAX_BYTES, grant.leftSize()) : 0;
-        return dealt.stream()
-                .map(messages -> new Share(messages, result.now(), nextBytes))
-                .toList();
+        Iterator<StoredMessage> messages = grant.messages().iterator();
+        List<Share> shares = new ArrayList<>();
+        for (Want want : wants) {
+            List<StoredMessage> own = new ArrayList<>();
+            while (own.size() < want.max() && messages.hasNext()) {
+                own.add(messages.next());
+            }
+            shares.add(new Share(own, result.now(), nextBytes));
+        }
+        return shares;
     }
 
     private Leasing.Request request(List<Want> wants, Cursor cursor) {
@@ -117,13 +120,6 @@ final class QueueReader {
                 Math.min(Prefetch.MAX_LEASE, wants.stream().mapToInt(Want::max).sum());
         long maxBytes = wants.stream().mapToLong(Want::maxBytes).max().orElseThrow();
         return new Leasing.Request(
-                queue,
-                leases.newToken(),
-                policies.of(queue),
-                wants.get(0).duration(),
-                max,
-                maxBytes,
-                cursor.take(),
-                true);
+                queue, leases.newTokens(max), policies.of(queue), duration, max, maxBytes, cursor.take(), true, true);
     }
 }

@@ -447,13 +447,14 @@ END $$;
 -- Unblocks and leases for each queue, most urgent tier first, up to p_max messages and p_max_bytes. Callers list the
 -- queues in one order, because each may be locked until the commit. Each tier's scan starts after a position, so as not
 -- to cross the dead index entries that an old snapshot keeps: p_after_due and p_after_id have five to a queue, the last
--- for its nudges. Only queue number p_suspect_from may give a suspect, and only one.
+-- for its nudges. Only queue number p_suspect_from may give a suspect, and only one. With p_apart, each message gets a
+-- lease of its own, and the tokens count up from the queue's.
 -- Until the commit, txqueue.report holds five numbers for each queue that has any to tell: its token, the three of
 -- unblock_queue, and the size of a message that there was no room for.
 CREATE OR REPLACE FUNCTION lease_messages(
     p_now bigint, p_node text, p_queues text[], p_tokens bigint[], p_durations bigint[], p_max integer[],
     p_max_bytes bigint[], p_group_limits integer[], p_after_due bigint[], p_after_id bigint[], p_suspect_from integer,
-    p_max_nudges integer)
+    p_max_nudges integer, p_apart boolean)
 RETURNS SETOF message
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
@@ -503,6 +504,14 @@ BEGIN
         IF v_bytes > 32768 THEN
             -- The commit follows the last row sent, so a node that stops reading would keep these locks.
             PERFORM set_config('tcp_user_timeout', '10000', true);
+        END IF;
+        IF p_apart THEN
+            INSERT INTO lease SELECT p_tokens[i] + n - 1, p_now, p_now + p_durations[i], p_durations[i], v_queue, p_node, ARRAY[id]
+            FROM unnest(v_ids[:v_kept]) WITH ORDINALITY AS kept (id, n);
+            -- A join would leave the planner a choice.
+            RETURN QUERY UPDATE message SET state = 1, lease_token = p_tokens[i] + array_position(v_ids, id) - 1
+            WHERE ctid = ANY (v_rows[:v_kept]) RETURNING *;
+            CONTINUE;
         END IF;
         INSERT INTO lease VALUES (p_tokens[i], p_now, p_now + p_durations[i], p_durations[i], v_queue, p_node, v_ids[:v_kept]);
         RETURN QUERY UPDATE message SET state = 1, lease_token = p_tokens[i] WHERE ctid = ANY (v_rows[:v_kept]) RETURNING *;

@@ -1,7 +1,5 @@
 package dev.txqueue.internal.store.lease;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
 import dev.txqueue.internal.message.Failure;
@@ -55,7 +53,12 @@ public final class Leases {
     }
 
     public long newToken() {
-        return tokens.getAndIncrement();
+        return newTokens(1);
+    }
+
+    /** Returns the first of this many in a row. */
+    public long newTokens(int count) {
+        return tokens.getAndAdd(count);
     }
 
     public OutageGrace grace() {
@@ -84,33 +87,6 @@ public final class Leases {
     /** Puts back the messages of a lease whose answer never reached this node, so that none of them started. */
     public void handBack(Session session, long token) {
         lock(session, token).ifPresent(lease -> reclaim(session, lease, false));
-    }
-
-    /** Gives each message a lease of its own, so that it can be extended alone. */
-    public List<StoredMessage> split(Session session, List<StoredMessage> messages, long duration) {
-
-        for (StoredMessage message : messages) {
-            long token = newToken();
-            session.sql("lease-one")
-                    .with("token", token)
-                    .with("now", session.now())
-                    .with("duration", duration)
-                    .with("queue", message.queue())
-                    .with("node", node)
-                    .with("id", message.id())
-                    .later();
-            session.sql("move-to-lease")
-                    .with("token", token)
-                    .with("id", message.id())
-                    .later();
-        }
-        messages.stream().mapToLong(StoredMessage::token).distinct().forEach(token -> delete(session, token));
-        session.flush();
-        Map<Long, StoredMessage> moved = MessageRows.read(session, MessageRows.ids(messages)).stream()
-                .collect(Collectors.toMap(StoredMessage::id, message -> message));
-        return messages.stream()
-                .map(message -> requireNonNull(moved.get(message.id())))
-                .toList();
     }
 
     /** Makes a message's own lease end this long from now, unless it is lost or the message is cancelled. */

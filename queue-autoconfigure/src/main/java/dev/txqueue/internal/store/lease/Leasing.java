@@ -7,7 +7,9 @@ import dev.txqueue.internal.policy.QueuePolicy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The statements on a worker's hot path, which each database does in its own best way. */
 public interface Leasing {
@@ -21,6 +23,8 @@ public interface Leasing {
      * @param maxBytes the lease ends before the first message that would pass this
      * @param after where to start in each tier
      * @param withSuspect whether to take one suspect too; at most one request of an exchange may
+     * @param apart whether each message gets a lease of its own, with tokens that count up from {@code token}. Such a
+     *     request is the only one of its exchange
      */
     record Request(
             String queue,
@@ -30,17 +34,30 @@ public interface Leasing {
             int max,
             long maxBytes,
             List<Position> after,
-            boolean withSuspect) {
+            boolean withSuspect,
+            boolean apart) {
+
+        public Request(
+                String queue,
+                long token,
+                QueuePolicy policy,
+                long duration,
+                int max,
+                long maxBytes,
+                List<Position> after,
+                boolean withSuspect) {
+            this(queue, token, policy, duration, max, maxBytes, after, withSuspect, false);
+        }
 
         /** For a lease whose nudges have been read already. */
         public Request pastNudges() {
             List<Position> positions = new ArrayList<>(after);
             positions.set(Position.NUDGES, new Position(Long.MAX_VALUE, 0));
-            return new Request(queue, token, policy, duration, max, maxBytes, positions, withSuspect);
+            return new Request(queue, token, policy, duration, max, maxBytes, positions, withSuspect, apart);
         }
 
         Request limitedTo(int fewer) {
-            return new Request(queue, token, policy, duration, fewer, maxBytes, after, withSuspect);
+            return new Request(queue, token, policy, duration, fewer, maxBytes, after, withSuspect, apart);
         }
     }
 
@@ -112,6 +129,13 @@ public interface Leasing {
     }
 
     Sweep sweep(Session session, List<String> queues);
+
+    /** The leased messages under the token of the request that each answers. */
+    static Map<Long, List<StoredMessage>> byRequest(List<Request> requests, List<StoredMessage> leased) {
+        return requests.size() == 1
+                ? Map.of(requests.get(0).token(), leased)
+                : leased.stream().collect(Collectors.groupingBy(StoredMessage::token));
+    }
 
     /** Gives each lease its full duration again, without waiting for locks, and returns those that it renewed. */
     Set<Long> renew(Session session, List<Long> tokens);

@@ -132,8 +132,8 @@ public final class PortableLeasing implements Leasing {
             }
         }
         session.flush();
-        Map<Long, List<StoredMessage>> leased =
-                MessageRows.read(session, ids).stream().collect(Collectors.groupingBy(StoredMessage::token));
+        Map<Long, List<StoredMessage>> leased = Leasing.byRequest(
+                pickers.stream().map(MessagePicker::request).toList(), MessageRows.read(session, ids));
         return pickers.stream()
                 .map(picker -> new Grant(
                         picker.request(),
@@ -148,8 +148,22 @@ public final class PortableLeasing implements Leasing {
                 .with("token", request.token())
                 .in("ids", ids)
                 .update();
+        if (!request.apart()) {
+            insertLease(session, request, request.token(), ids);
+            return;
+        }
+        for (int i = 0; i < ids.size(); i++) {
+            session.sql("move-to-lease")
+                    .with("token", request.token() + i)
+                    .with("id", ids.get(i))
+                    .later();
+            insertLease(session, request, request.token() + i, List.of(ids.get(i)));
+        }
+    }
+
+    private void insertLease(Session session, Request request, long token, List<Long> ids) {
         session.sql("insert-lease")
-                .with("token", request.token())
+                .with("token", token)
                 .with("now", session.now())
                 .with("duration", request.duration())
                 .with("queue", request.queue())

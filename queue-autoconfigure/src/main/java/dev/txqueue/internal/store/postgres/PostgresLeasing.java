@@ -85,8 +85,8 @@ final class PostgresLeasing implements Leasing {
                 .execute(results -> {
                     Set<StoredMessage> fenced = Sql.rows(results, row -> fenced(session, row, byToken))
                             .get(0);
-                    Map<Long, List<StoredMessage>> leased = Sql.rows(results, StoredMessage::new).stream()
-                            .collect(Collectors.groupingBy(StoredMessage::token));
+                    Map<Long, List<StoredMessage>> leased =
+                            Leasing.byRequest(requests, Sql.rows(results, StoredMessage::new));
                     Map<Long, Report> reports =
                             Sql.rows(results, PostgresLeasing::reports).get(0);
                     List<Grant> grants = new ArrayList<>(requests.size());
@@ -191,6 +191,7 @@ final class PostgresLeasing implements Leasing {
                 .with("afterDue", column(after, Position::dueAt))
                 .with("afterId", column(after, Position::id))
                 .with("suspectFrom", column(requests, Request::withSuspect).indexOf(true) + 1)
+                .with("apart", requests.stream().anyMatch(Request::apart))
                 .with("maxNudges", MAX_NUDGES);
     }
 

@@ -26,10 +26,6 @@ WHERE id IN (:ids) AND state = 0 AND due_at <= :now FOR UPDATE SKIP LOCKED
 -- name: lease-messages
 UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 1, lease_token = :token WHERE id IN (:ids)
 
--- name: lease-one
-INSERT INTO ${t}lease (token, leased_at, expires_at, duration, queue, node)
-VALUES (:token, :now, :now + :duration, :duration, :queue, :node)
-
 -- name: insert-lease
 INSERT INTO ${t}lease (token, leased_at, expires_at, duration, queue, node, message_ids)
 VALUES (:token, :now, :now + :duration, :duration, :queue, :node, :messageIds)

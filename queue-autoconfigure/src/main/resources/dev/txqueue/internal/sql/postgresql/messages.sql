@@ -111,7 +111,7 @@ SELECT ${now},
 SELECT ${message-columns}
 FROM ${t}lease_messages(${now}, :node, :queues::text[], :tokens::bigint[], :durations::bigint[], :max::integer[],
                         :maxBytes::bigint[], :groupLimits::integer[], :afterDue::bigint[], :afterId::bigint[],
-                        :suspectFrom, :maxNudges);
+                        :suspectFrom, :maxNudges, :apart);
 SELECT current_setting('txqueue.report')::bigint[]
 
 -- name: lock-nudges
@@ -139,13 +139,6 @@ FROM (SELECT) once LEFT JOIN ${t}first_waiting(${now}, :queues::text[]) ON true
 UPDATE ${t}lease SET expires_at = ${now} + duration
 WHERE token = ANY (ARRAY(SELECT token FROM ${t}lease WHERE token = ANY (:tokens::bigint[]) FOR UPDATE SKIP LOCKED))
 RETURNING token
-
--- name: lease-one
-INSERT INTO ${t}lease (token, leased_at, expires_at, duration, queue, node, message_ids)
-SELECT token, :now, :now + :duration, :duration, :queue, :node, ARRAY[id] FROM unnest(:token::bigint[], :id::bigint[]) AS l (token, id)
-
--- name: move-to-lease
-UPDATE ${t}message SET lease_token = (:token::bigint[])[array_position(:id::bigint[], id)] WHERE id = ANY (:id::bigint[])
 
 -- name: leased-ids
 SELECT id FROM ${t}message
