@@ -2,9 +2,11 @@ package dev.txqueue.internal.pool;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
+import com.zaxxer.hikari.pool.HikariPool;
 import dev.txqueue.internal.jdbc.Sessions;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -17,6 +19,7 @@ final class PrivatePool extends HikariDataSource {
 
     private static final long IDLE_MILLIS = 30_000;
     private static final long VALIDATION_MILLIS = 1000;
+    private static final long FIRST_TURN_MILLIS = 250;
 
     private final Set<Connection> opened =
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
@@ -61,7 +64,9 @@ final class PrivatePool extends HikariDataSource {
 
     @Override
     public Connection getConnection() throws SQLException {
-        Connection connection = super.getConnection();
+        Connection connection = isRunning() && getHikariPoolMXBean() instanceof HikariPool pool
+                ? borrowInTurns(pool)
+                : super.getConnection();
         if (paused) {
             evict();
         }
@@ -90,6 +95,19 @@ final class PrivatePool extends HikariDataSource {
     @Override
     public synchronized void close() {
         super.close();
+    }
+
+    /** Hikari opens a connection only as a wait begins, and none for those that are evicted meanwhile. */
+    private Connection borrowInTurns(HikariPool pool) throws SQLException {
+        long left = getConnectionTimeout();
+        for (long turn = FIRST_TURN_MILLIS; turn < left / 2 && !isClosed(); turn *= 2) {
+            try {
+                return pool.getConnection(turn);
+            } catch (SQLTransientConnectionException notYet) {
+                left -= turn;
+            }
+        }
+        return isClosed() ? super.getConnection() : pool.getConnection(left);
     }
 
     private static boolean hasEnded(Connection connection) {
