@@ -11,7 +11,6 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +32,7 @@ public final class CallerTransaction {
     private final Statements statements;
     private final Wakeups wakeups;
     private final int defaultIsolation;
+    private volatile int poolIsolation;
 
     public CallerTransaction(Connections connections, Statements statements, Wakeups wakeups, int defaultIsolation) {
         this.defaultIsolation = defaultIsolation;
@@ -55,7 +55,20 @@ public final class CallerTransaction {
     /** Whether the open transaction reads from one snapshot, and so may miss what has committed since it began. */
     public boolean hasFixedSnapshot() {
         Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
-        return Objects.requireNonNullElse(isolation, defaultIsolation) > Connection.TRANSACTION_READ_COMMITTED;
+        return (isolation != null ? isolation : usualIsolation()) > Connection.TRANSACTION_READ_COMMITTED;
+    }
+
+    /** The pool or the server may set a level that Spring does not know of. Asking is a round trip, so it is done once. */
+    private int usualIsolation() {
+        ConnectionHolder holder = holder();
+        if (poolIsolation == 0 && holder != null) {
+            try {
+                poolIsolation = holder.getConnection().getTransactionIsolation();
+            } catch (SQLException e) {
+                throw Session.translate("send", e);
+            }
+        }
+        return Math.max(poolIsolation, defaultIsolation);
     }
 
     /**
