@@ -43,6 +43,7 @@
     <test.virtual-threads>true</test.virtual-threads>
     <!-- Tests are short-lived, so they run sooner without the optimizing compiler. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g -Xmx1g -XX:MetaspaceSize=256m -XX:ReservedCodeCacheSize=256m</test.jvm>
+    <playwright.version>1.64.0</playwright.version>
   </properties>
 
   <dependencyManagement>

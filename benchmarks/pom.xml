@@ -72,6 +72,11 @@
       <artifactId>spring-kafka-test</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <version>${playwright.version}</version>
+    </dependency>
 
     <!-- Peers -->
     <dependency>

@@ -25,6 +25,14 @@ public enum Metric {
     HEAP("Heap, MiB"),
     LOG_BYTES("WAL bytes each"),
     STATEMENTS("Statements each"),
+    OVERVIEW_PAGE("Overview, ms"),
+    QUEUE_PAGE("A queue, ms"),
+    MESSAGES_PAGE("Messages, ms"),
+    WORKFLOW_PAGE("A workflow, ms"),
+    DEAD_LETTERS_PAGE("Dead letters, ms"),
+    HISTORY_PAGE("History, ms"),
+    SCHEDULES_PAGE("Schedules, ms"),
+    SEARCH_PAGE("Search, ms"),
     STEAL("Steal, %");
 
     private final String heading;

@@ -28,6 +28,8 @@ public final class Workloads {
                 sends.networkSend(),
                 drains.nodes(),
                 WatchedWorkload.of(sizes),
+                DashboardWorkloads.pages(sizes),
+                DashboardWorkloads.drain(sizes),
                 RelayWorkload.of(sizes),
                 jobs.callAll(),
                 jobs.workflows(),
