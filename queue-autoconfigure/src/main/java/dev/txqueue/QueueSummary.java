@@ -40,7 +40,9 @@ public record QueueSummary(
     /** How long its ready and blocked messages will last at the present rates. Empty if there are none, or they do not shrink. */
     public Optional<Duration> drainTime() {
         long backlog = stats.ready() + stats.blocked();
-        return rates == null || paused || backlog == 0 || rates.ended() <= rates.sent()
+        // What is blocked while nothing is ready or running waits for a dead letter, a pause or a retry.
+        boolean isStill = stats.ready() + stats.running() == 0;
+        return rates == null || paused || backlog == 0 || isStill || rates.ended() <= rates.sent()
                 ? Optional.empty()
                 : Optional.of(Duration.ofMillis(Math.round(1e3 * backlog / (rates.ended() - rates.sent()))));
     }

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The one search box. */
@@ -46,5 +49,28 @@ class DashboardSearchTest extends DashboardFixture {
         box.press("Enter");
         assertThat(browser.region("With this id")).hasCount(0);
         assertThat(byText).containsText("None.");
+    }
+
+    @Test
+    void whatIsFoundFirstIsShownAtOnceAndStays() {
+        long id = outbox.queue("searched-slowly")
+                .orderingKey("slow-1")
+                .send("job")
+                .id();
+        Page page = open("search");
+        List<Route> held = new ArrayList<>();
+        page.route(url -> url.contains("contains="), held::add);
+        page.locator("[name=for]").fill("slow-1");
+        browser.button("Search").click();
+        Locator byText = browser.region("In a payload or an error");
+
+        assertThat(row(page, id)).isVisible();
+        assertThat(byText).containsText("Searching");
+        page.waitForCondition(() -> !held.isEmpty());
+        held.get(0).resume();
+        page.unrouteAll();
+
+        assertThat(byText).not().containsText("Searching");
+        assertThat(row(page, id).count()).isOne();
     }
 }

@@ -77,7 +77,8 @@ async function draw() {
   let failure;
   try {
     if (!who.textContent) who.textContent = (await identify()).name;
-    const isFirst = !page.drawn;
+    // Back needs the whole page, to find its place again.
+    const isFirst = !page.drawn && page.scroll === 0;
     const showSoFar = content => isFirst && mine === turn && show(present(content));
     const content = present(await page.draw(showSoFar));
     if (mine === turn) show(content);

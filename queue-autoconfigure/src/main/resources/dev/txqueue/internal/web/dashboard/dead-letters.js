@@ -20,6 +20,8 @@ import {
 } from './widgets.js';
 
 const MAX_QUEUES = 20;
+/** Enough to fill the screen while the others are read. */
+const FIRST_QUEUES = 5;
 const MAX_GROUPS = 50;
 const MAX_KEYS = 20;
 
@@ -27,35 +29,38 @@ export default ({ queue: only }) => ({
   title: 'Dead letters',
   section: 'dead-letters',
   interval: 10_000,
-  async draw() {
+  async draw(showSoFar) {
     const names = only
       ? [only]
       : (await get('queues')).queues
           .filter(({ dead }) => dead > 0)
           .sort((a, b) => b.dead - a.dead)
           .map(({ name }) => name);
-    const cards = [];
-    for (const queue of names.slice(0, MAX_QUEUES).sort()) {
-      const found = await get('dead-letters/groups', { queue });
-      if (found.groups.length > 0) {
-        cards.push(letters(queue, found, (await get('dead-letters/held-keys', { queue, limit: MAX_KEYS })).keys));
-      }
-    }
-    const others = names.slice(MAX_QUEUES).map(queue => link('dead-letters', { queue }, stored(queue)));
-    return [
+    const shown = [];
+    const title = () =>
       heading(
         'Dead letters',
         only
           ? ['In ', queueLink(only), ', grouped by error. ', link('dead-letters', {}, 'Show all queues')]
           : 'Grouped by error. They stay until they are redriven or discarded',
-      ),
-      cards.length > 0 ? cards : h('section.card', empty('No dead letters', 'Nothing has been set aside.')),
+      );
+    for (const queue of names.slice(0, MAX_QUEUES).sort()) {
+      if (shown.length === FIRST_QUEUES) showSoFar([title(), shown.map(letters), h('p.faint', 'Loading more…')]);
+      const found = await get('dead-letters/groups', { queue });
+      if (found.groups.length > 0) {
+        shown.push({ ...found, queue, keys: (await get('dead-letters/held-keys', { queue, limit: MAX_KEYS })).keys });
+      }
+    }
+    const others = names.slice(MAX_QUEUES).map(queue => link('dead-letters', { queue }, stored(queue)));
+    return [
+      title(),
+      shown.length > 0 ? shown.map(letters) : h('section.card', empty('No dead letters', 'Nothing has been set aside.')),
       others.length > 0 && h('section.card', note('More queues have dead letters:'), h('div.chips.padded', others)),
     ];
   },
 });
 
-function letters(queue, { groups, complete, letters: total, groupCount }, keys) {
+function letters({ queue, groups, complete, letters: total, groupCount, keys }) {
   return h(
     'section.card',
     { 'data-key': queue, 'aria-label': spell(queue) },

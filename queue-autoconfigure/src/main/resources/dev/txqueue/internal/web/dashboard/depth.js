@@ -12,7 +12,7 @@ const RATES_LAG_SECONDS = 15;
 
 const HINTS = {
   ready: 'Waiting for a worker',
-  scheduled: 'Delayed, or to be retried',
+  scheduled: 'Delayed, or to retry',
   blocked: 'Behind a key or group',
   running: 'Leased by a node',
   dead: 'Set aside',
