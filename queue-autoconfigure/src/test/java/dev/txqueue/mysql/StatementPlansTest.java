@@ -37,6 +37,7 @@ class StatementPlansTest {
             Map.entry("calling-records", "a workflow's records, for its page"),
             Map.entry("show-records", "a workflow's records, for its page"),
             Map.entry("workflows-with-rows", "the records that are about to be erased"),
+            Map.entry("read-rates", "every queue's counts in a window"),
             Map.entry("paused-queues", "the one row of each queue"),
             Map.entry("slow-groups", "the groups that have limits, every ten minutes"),
             Map.entry("limited-groups", "past those whose limits have run out"),
@@ -100,7 +101,9 @@ class StatementPlansTest {
     }
 
     private static long rowsRead(Session session, String name, String text) {
-        Sql sql = session.sql(name).with("text", "x").with("bytes", 1).with("headers", "%");
+        // An included list of columns may have parameters too.
+        Sql sql = session.sql(name).with("text", "x").with("bytes", 1);
+        VALUES.forEach(sql::with);
         PARAMETER
                 .matcher(text)
                 .results()

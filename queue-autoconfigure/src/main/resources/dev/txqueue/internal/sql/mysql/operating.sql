@@ -5,6 +5,14 @@ FROM ${t}history FORCE INDEX (history_queue) WHERE queue = :queue AND id > :id O
 -- name: blocked-group-columns
 SELECT id, group_key FROM ${t}message FORCE INDEX (message_shelf) WHERE queue = :queue AND shelf = 5 AND shelf_due = 0
 
+-- name: group-backlogs
+-- With the queue in its ORDER BY, it would sort all that is blocked.
+SELECT group_key, waiting, total
+FROM (SELECT group_key, count(*) AS waiting, sum(count(*)) OVER () AS total
+      FROM ((${blocked-group-columns} ORDER BY id LIMIT :cap) UNION (${blocked-group-columns} ORDER BY id DESC LIMIT :cap)) m
+      GROUP BY group_key) g
+WHERE group_key IS NOT NULL ORDER BY waiting DESC, group_key LIMIT :limit
+
 -- name: ids-of-ordering-keys
 SELECT id FROM ${t}message FORCE INDEX (message_lane) WHERE lane IN (:keys) AND queue = :queue AND lane_state <= :state
 
