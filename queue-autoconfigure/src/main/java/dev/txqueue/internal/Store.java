@@ -123,7 +123,7 @@ public record Store(
                 unblocker,
                 groupLimits,
                 new Throttle(leasing, groupLimits),
-                new Leases(node, journal, transitions),
+                new Leases(journal, transitions),
                 new Settler(node, leasing, transitions, journal, deadLetters, counter, hooks == null),
                 transitions,
                 cancellations,

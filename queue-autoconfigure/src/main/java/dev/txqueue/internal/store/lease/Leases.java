@@ -41,14 +41,13 @@ public final class Leases {
     /** Each node counts up from its own random place among 2^62, so no token comes twice, whatever a failover loses. */
     private final AtomicLong tokens = new AtomicLong(1 + new SecureRandom().nextLong(1L << 62));
 
-    private final String node;
     private final Journal journal;
     private final Transitions transitions;
     private final OutageGrace grace = new OutageGrace();
 
-    public Leases(String node, Journal journal, Transitions transitions) {
+    public Leases(Journal journal, Transitions transitions) {
         this.transitions = transitions;
-        this.node = node;
+
         this.journal = journal;
     }
 
