@@ -64,19 +64,19 @@ CREATE TABLE IF NOT EXISTS ${name}_schedule_note (
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
 
 -- Nodes of version 1 lose their table before it is read, so that they cannot send a tick that new nodes would repeat.
-SET @txqueue_step = if(
-    EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = '${name}_schedule_v1')
-    OR NOT EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = '${name}_schedule'),
-    'DO 0',
-    'RENAME TABLE ${name}_schedule TO ${name}_schedule_v1');
+-- An earlier run of this script may have renamed it, or dropped it too.
+SET @txqueue_step = CASE
+    WHEN EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = '${name}_schedule_v1')
+        THEN 'DO 0'
+    WHEN EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = '${name}_schedule')
+        THEN 'RENAME TABLE ${name}_schedule TO ${name}_schedule_v1'
+    ELSE 'CREATE TABLE ${name}_schedule_v1 (
+        queue varbinary(600) NOT NULL PRIMARY KEY, expression text, zone text, next_at bigint, declared_at bigint, message_id bigint)'
+END;
 PREPARE txqueue_step FROM @txqueue_step;
 EXECUTE txqueue_step;
 DEALLOCATE PREPARE txqueue_step;
 SET @txqueue_step = NULL;
--- An earlier run of this script may have dropped it.
-CREATE TABLE IF NOT EXISTS ${name}_schedule_v1 (
-    queue varbinary(600) NOT NULL PRIMARY KEY, expression text, zone text, next_at bigint, declared_at bigint, message_id bigint
-);
 
 INSERT INTO ${name}_schedule_rule (destination, name, removed, expression, zone, declared_at)
 SELECT queue, 'txqueue.listener', FALSE, expression, zone, declared_at FROM ${name}_schedule_v1
