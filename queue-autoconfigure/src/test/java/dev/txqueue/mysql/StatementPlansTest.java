@@ -38,6 +38,8 @@ class StatementPlansTest {
             Map.entry("show-records", "a workflow's records, for its page"),
             Map.entry("workflows-with-rows", "the records that are about to be erased"),
             Map.entry("read-rates", "every queue's counts in a window"),
+            Map.entry(
+                    "queues-with-messages", "an index, until the statistics show that it can skip from queue to queue"),
             Map.entry("paused-queues", "the one row of each queue"),
             Map.entry("slow-groups", "the groups that have limits, every ten minutes"),
             Map.entry("limited-groups", "past those whose limits have run out"),
