@@ -34,7 +34,7 @@ public final class DedupKeys {
                 .list(row -> new Holder(row.getString(1), row.getLong(2), row.getLong(3)));
     }
 
-    /** The messages that were sent with a key, as this session sees them. */
+    /** The messages that were sent with a key, as the caller can see them. */
     public static List<MessageRow> messages(Session session, String queue, String key) {
         return sql(session, "messages-with-key", queue, key).list(MessageRow::new);
     }

@@ -98,7 +98,7 @@ public final class Journal {
         return !left.isEmpty();
     }
 
-    /** Of these messages, those whose journals have been left to upkeep or that are in history, as this session sees it. */
+    /** Of these messages, those whose journals have been left to upkeep or that are in history, as the caller can see it. */
     public static List<Long> ended(Session session, Collection<Long> ids) {
         return session.sql("ids-in-history").in("ids", ids).longs();
     }
