@@ -118,7 +118,7 @@ final class Load {
     private int largestOrder(Lane lane) {
         return switch (lane) {
             case PLAIN -> Math.max(2, currentRate() / 4);
-            case TRANSACTIONAL_BATCH -> Math.max(2, currentRate() / 12);
+            case TRANSACTIONAL_BATCH, GROUPED -> Math.max(2, currentRate() / 12);
             case TRANSACTIONAL -> 40;
             case ORDERED, ORDERED_TRANSACTIONAL, AT_MOST_ONCE -> 16;
             case DEBOUNCED, WORKFLOW -> 2;

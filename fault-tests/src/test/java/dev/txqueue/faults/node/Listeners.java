@@ -51,6 +51,11 @@ class Listeners {
         handle(Lane.ORDERED_TRANSACTIONAL, List.of(job), List.of(delivery));
     }
 
+    @QueueListener("grouped")
+    public void grouped(Job job, Delivery delivery) throws InterruptedException {
+        handle(Lane.GROUPED, List.of(job), List.of(delivery));
+    }
+
     @QueueListener("at-most-once")
     public void atMostOnce(Job.Once once, Delivery delivery) throws InterruptedException {
         handle(Lane.AT_MOST_ONCE, List.of(once.job()), List.of(delivery));

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
  * One transaction for a sender to run. It sends the messages numbered from {@code first}, and writes that number to the
  * ledger table, which later tells whether it committed.
  *
- * @param key the ordering or debounce key, in a lane that has them
+ * @param key the ordering key, group or debounce key, in a lane that has them
  * @param behaviour that of each message
  * @param padding characters added to each payload
  */

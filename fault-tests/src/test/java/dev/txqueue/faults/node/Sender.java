@@ -17,6 +17,7 @@ record Sender(Outbox outbox, JdbcClient jdbc, TransactionTemplate transactions) 
         String key = "key-" + order.key();
         Destination destination = switch (order.lane()) {
             case ORDERED, ORDERED_TRANSACTIONAL -> queue.orderingKey(key);
+            case GROUPED -> queue.group(key);
             case DEBOUNCED -> queue.debounce(key, Duration.ofMillis(order.key() % 3 * 20L));
             default -> queue;
         };

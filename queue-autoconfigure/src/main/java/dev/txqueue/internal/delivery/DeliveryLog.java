@@ -37,8 +37,8 @@ final class DeliveryLog {
 
     void outcome(StoredMessage message, DeliveryOutcome outcome, @Nullable Throwable error) {
         if (outcome instanceof DeliveryOutcome.Retry retry) {
-            String text = "failed attempt %d, and is retried in %d ms"
-                    .formatted(message.attempts() + 1, retry.delay() / 1000);
+            String text = "failed attempt " + (message.attempts() + 1) + ", and is retried in " + retry.delay() / 1000
+                    + " ms";
             warn(message, error == null ? text + ": " + retry.failure().summary() : text, error);
         } else if (outcome instanceof DeliveryOutcome.Dead dead) {
             boolean mayQuotePayload = dead.reason() == DeadLetter.Reason.UNDECODABLE;

@@ -53,8 +53,7 @@ public record Failure(
 
     /** Cuts the text to length, and replaces NUL and unpaired surrogates. */
     public static String storable(String text, int length) {
-        if (text.length() <= length
-                && text.chars().noneMatch(unit -> unit == 0 || Character.isSurrogate((char) unit))) {
+        if (text.length() <= length && isPlain(text)) {
             return text;
         }
         StringBuilder kept = new StringBuilder();
@@ -63,5 +62,14 @@ public record Failure(
                 .map(point -> point == 0 || Character.getType(point) == Character.SURROGATE ? 0xFFFD : point)
                 .forEach(kept::appendCodePoint);
         return kept.toString();
+    }
+
+    private static boolean isPlain(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -69,15 +69,22 @@ final class QueueReader {
         return together.share(want, 0).map(Supplier::get).orElseGet(() -> new Share(List.of(), 0, want.maxBytes()));
     }
 
-    /** A failure goes to each receiver: trying again alone could take a second lease after an answer was lost. */
+    /**
+     * A failure goes to each receiver: trying again alone could take a second lease after an answer was lost. But an
+     * interrupt, which closes a virtual thread's connection, is meant for one of them, so the others look again.
+     */
     private List<Supplier<Share>> leaseOrFail(List<Want> wants) {
         try {
             return leaseFor(wants).stream()
                     .<Supplier<Share>>map(share -> () -> share)
                     .toList();
         } catch (DataAccessException e) {
+            Thread interrupted = Thread.currentThread().isInterrupted() ? Thread.currentThread() : null;
             return Collections.nCopies(wants.size(), () -> {
-                throw e;
+                if (interrupted == null || interrupted.equals(Thread.currentThread())) {
+                    throw e;
+                }
+                return new Share(List.of(), 0, MAX_BYTES);
             });
         }
     }
@@ -120,6 +127,15 @@ final class QueueReader {
                 Math.min(Prefetch.MAX_LEASE, wants.stream().mapToInt(Want::max).sum());
         long maxBytes = wants.stream().mapToLong(Want::maxBytes).max().orElseThrow();
         return new Leasing.Request(
-                queue, leases.newTokens(max), policies.of(queue), duration, max, maxBytes, cursor.take(), true, true);
+                queue,
+                leases.newTokens(max),
+                policies.of(queue),
+                duration,
+                max,
+                maxBytes,
+                cursor.take(),
+                true,
+                true,
+                0);
     }
 }

@@ -39,6 +39,12 @@ final class PendingOutcomes {
     /** Fewer outcomes than this would only slow down the lease that they joined. */
     private static final int WORTH_CARRYING = 16;
 
+    /** From this many, a commit of their own on a second connection costs less than the lease's wait for them. */
+    private static final int WORTH_A_CONNECTION = 200;
+
+    /** Leases that are emptied within this time are deleted together. */
+    private static final long RETIRE_TOGETHER = TimeUnit.MILLISECONDS.toNanos(20);
+
     private static final long RETRY_BUSY = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LINGER_OF_EMPTY_LEASES = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -47,6 +53,7 @@ final class PendingOutcomes {
     private final Leases leases;
     private final Throttle throttle;
     private final HeldMessages held;
+    private final SpareConnection spare;
     private final Queue<Finished> added = new ConcurrentLinkedQueue<>();
     private final AtomicInteger weight = new AtomicInteger();
     private final Deadline due = new Deadline();
@@ -54,9 +61,18 @@ final class PendingOutcomes {
     private final List<Long> emptied = new ArrayList<>();
     private final List<Long> retiring = new ArrayList<>();
     private final Deque<Long> unanswered = new ArrayDeque<>();
+    private long emptiedSince;
+    private boolean hasBacklog;
     private boolean lastWriteFailed;
 
-    PendingOutcomes(Sessions sessions, Settler settler, Leases leases, Throttle throttle, HeldMessages held) {
+    PendingOutcomes(
+            Sessions sessions,
+            Settler settler,
+            Leases leases,
+            Throttle throttle,
+            HeldMessages held,
+            SpareConnection spare) {
+        this.spare = spare;
         this.sessions = sessions;
         this.settler = settler;
         this.leases = leases;
@@ -81,8 +97,7 @@ final class PendingOutcomes {
         if (everything || weight.get() >= WORTH_CARRYING || due.nanosLeft() <= 0) {
             due.clear();
             weight.set(0);
-            retiring.addAll(emptied);
-            emptied.clear();
+            retireEmptied(everything);
             for (Finished finished = added.poll(); finished != null; finished = added.poll()) {
                 onCollected.accept(finished.settlement().message());
                 if (finished.committed()) {
@@ -94,20 +109,34 @@ final class PendingOutcomes {
         }
     }
 
+    private void retireEmptied(boolean atOnce) {
+        if (atOnce || System.nanoTime() - emptiedSince > RETIRE_TOGETHER) {
+            retiring.addAll(emptied);
+            emptied.clear();
+        } else if (!emptied.isEmpty()) {
+            due.within(LINGER_OF_EMPTY_LEASES);
+        }
+    }
+
     /** What was leased, and the database's clock as it was asked. */
     record Leased(List<Leasing.Grant> grants, ClockReading clock) {}
 
-    /** Hands the collected outcomes to the settler, along with these requests. */
-    Optional<Leased> settleAndLease(List<Leasing.Request> requests) {
+    /** Hands the collected outcomes to the settler, along with these requests, and shows the caller what was leased. */
+    void settleAndLease(List<Leasing.Request> requests, Consumer<Leased> onLeased) {
+        List<Leasing.Request> open = new ArrayList<>(requests);
         try {
             if (lastWriteFailed) {
                 recover();
             }
-            return requests.isEmpty() && collected.isEmpty() && retiring.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(exchange(requests));
+            if (!requests.isEmpty() || !collected.isEmpty() || !retiring.isEmpty()) {
+                exchange(requests, leased -> {
+                    open.clear();
+                    hasBacklog = leased.grants().stream().anyMatch(Leasing.Grant::isFull);
+                    onLeased.accept(leased);
+                });
+            }
         } catch (Throwable e) {
-            unanswered(requests);
+            unanswered(open);
             throw e;
         }
     }
@@ -119,16 +148,44 @@ final class PendingOutcomes {
         due.within(0);
     }
 
-    private Leased exchange(List<Leasing.Request> requests) {
-        long[] askedAt = new long[1];
-        Settler.Exchanged result = sessions.call(session -> {
-            askedAt[0] = System.nanoTime();
-            return settler.settleAndLease(session, settlements(collected), retiring, requests);
+    private void exchange(List<Leasing.Request> requests, Consumer<Leased> onLeased) {
+        List<Settlement> settlements = settlements(collected);
+        // Without a backlog the outcomes must come first, since they may unblock all that there is to lease.
+        boolean apart = hasBacklog && !requests.isEmpty() && settlements.size() >= WORTH_A_CONNECTION;
+        if (!apart || !tryApart(settlements, requests, onLeased)) {
+            Answer answer = write(settlements, retiring, requests);
+            written(answer);
+            onLeased.accept(answer.leased());
+        }
+    }
+
+    /** What is leased starts at once, however long the outcomes take. */
+    private boolean tryApart(List<Settlement> settlements, List<Leasing.Request> requests, Consumer<Leased> onLeased) {
+        Optional<SpareConnection.Both<Answer>> both = spare.tryBoth(
+                () -> write(settlements, retiring, List.of()),
+                () -> onLeased.accept(write(List.of(), List.of(), requests).leased()));
+        both.ifPresent(ended -> {
+            written(ended.aside().join());
+            ended.own().join();
         });
+        return both.isPresent();
+    }
+
+    private record Answer(List<Optional<Outcome>> outcomes, Leased leased) {}
+
+    private Answer write(List<Settlement> settlements, List<Long> emptiedLeases, List<Leasing.Request> requests) {
+        return sessions.call(session -> {
+            long askedAt = System.nanoTime();
+            Settler.Exchanged result = settler.settleAndLease(session, settlements, emptiedLeases, requests);
+            Leasing.Exchange exchange = result.exchange();
+            return new Answer(
+                    result.outcomes(), new Leased(exchange.grants(), new ClockReading(exchange.now(), askedAt)));
+        });
+    }
+
+    private void written(Answer answer) {
         retiring.clear();
-        written(collected, result.outcomes());
-        return new Leased(
-                result.exchange().grants(), new ClockReading(result.exchange().now(), askedAt[0]));
+        written(collected, answer.outcomes());
     }
 
     /** It skips locked rows, in case one of those is what made the last write fail. */
@@ -177,6 +234,7 @@ final class PendingOutcomes {
 
     private void forget(Finished finished) {
         if (held.remove(finished.leased())) {
+            emptiedSince = emptied.isEmpty() ? System.nanoTime() : emptiedSince;
             emptied.add(finished.leased().lease().token());
             due.within(LINGER_OF_EMPTY_LEASES);
         }

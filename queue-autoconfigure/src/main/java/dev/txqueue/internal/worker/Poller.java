@@ -124,7 +124,7 @@ final class Poller {
     }
 
     private void settleAndLease() {
-        pending.settleAndLease(requests(false)).ifPresent(leased -> {
+        pending.settleAndLease(requests(false), leased -> {
             clock = leased.clock();
             leased.grants().forEach(grant -> accept(grant, leased.clock()));
         });
@@ -164,15 +164,17 @@ final class Poller {
             QueuePolicy policy = queue.endpoint.policy();
             boolean withSuspect = suspectAllowed && queue.cursor.hasSuspect(now);
             suspectAllowed &= !withSuspect;
+            int demand = queue.worker.demand();
             requests.add(new Leasing.Request(
-                    queue.endpoint.queue(),
-                    leases.newToken(),
-                    policy,
-                    Micros.of(policy.leaseDuration()),
-                    queue.worker.demand(),
-                    bytes,
-                    queue.cursor.take(),
-                    withSuspect));
+                            queue.endpoint.queue(),
+                            leases.newToken(),
+                            policy,
+                            Micros.of(policy.leaseDuration()),
+                            demand,
+                            bytes,
+                            queue.cursor.take(),
+                            withSuspect)
+                    .withFollowers(queue.worker.followersAmong(demand)));
         }
         return requests;
     }
@@ -193,7 +195,7 @@ final class Poller {
         if (!grant.messages().isEmpty()) {
             HeldLease lease = new HeldLease(
                     grant.request().token(), queue.endpoint.policy().leaseDuration(), reading);
-            queue.worker.accept(grant.messages(), lease, leased -> held.add(lease, leased));
+            queue.worker.accept(grant, lease, leased -> held.add(lease, leased));
         }
         if (!grant.messages().isEmpty() || grant.unblocked().nudges() > 0) {
             onActivity.run();

@@ -16,6 +16,7 @@ import dev.txqueue.internal.message.Settlement;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicy;
 import dev.txqueue.internal.policy.RateLimit;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -49,7 +50,8 @@ final class QueueWorker {
     private final int perSlot;
     private final long prefetchedWait;
     private final Prefetch prefetch;
-    private final Deque<LeasedMessage> buffer = new ArrayDeque<>();
+    private final FollowerShare followerShare;
+    private final Buffer buffer = new Buffer();
 
     /** The parts of failed batches, which come before the buffer. */
     private final Deque<List<LeasedMessage>> again = new ArrayDeque<>(0);
@@ -81,6 +83,7 @@ final class QueueWorker {
                 endpoint.handlers().stream().mapToInt(Handler::batchSize).min().orElse(1));
         this.prefetchedWait = prefetchedWait(endpoint);
         this.prefetch = new Prefetch(concurrency, prefetchedWait / 4);
+        this.followerShare = new FollowerShare(endpoint.policy(), prefetch, perSlot);
     }
 
     /**
@@ -103,11 +106,16 @@ final class QueueWorker {
 
     /** How many messages to lease now. */
     synchronized int demand() {
-        if (buffer.size() > prefetch.size() / 2 || System.nanoTime() - restingUntil < 0 || !isAvailable()) {
+        if (buffer.ready() > prefetch.size() / 2 || System.nanoTime() - restingUntil < 0 || !isAvailable()) {
             return 0;
         }
         long room = (long) (slots() - runners) * perSlot + prefetch.size() - buffer.size();
         return (int) Math.max(0, Math.min(room, Math.max(Prefetch.MAX_LEASE, perSlot)));
+    }
+
+    /** How many of these may be followers. */
+    synchronized int followersAmong(int demand) {
+        return followerShare.of(demand);
     }
 
     Optional<Finding> finding() {
@@ -115,12 +123,14 @@ final class QueueWorker {
     }
 
     /** @param beforeStart is shown the messages before any can finish */
-    void accept(List<StoredMessage> messages, HeldLease lease, Consumer<List<LeasedMessage>> beforeStart) {
-        List<LeasedMessage> leased = deliverer.route(endpoint, messages, lease);
+    void accept(Leasing.Grant grant, HeldLease lease, Consumer<List<LeasedMessage>> beforeStart) {
+        List<LeasedMessage> leased = deliverer.route(endpoint, grant.all(), lease);
         beforeStart.accept(leased);
         int more;
         synchronized (this) {
-            buffer.addAll(leased);
+            int withPlaces = grant.messages().size();
+            buffer.add(leased.subList(0, withPlaces), leased.subList(withPlaces, leased.size()));
+            followerShare.granted(grant);
             prefetch.resize();
             boolean prefetched = buffer.size() > (long) (slots() - runners) * perSlot;
             longestWait = prefetched && prefetchedWait > 0 ? prefetchedWait : MAX_WAIT;
@@ -137,10 +147,10 @@ final class QueueWorker {
         synchronized (this) {
             // The rest of a batch is left to its own runner, unless that may be hanging.
             boolean stranded = !again.isEmpty() && timeouts.abandonedThreads() > 0;
-            if ((buffer.isEmpty() && !stranded) || runners >= slots()) {
+            if ((buffer.ready() == 0 && !stranded) || runners >= slots()) {
                 return Loop.UNTIL_WOKEN;
             }
-            long wait = stranded ? 0 : buffer.getFirst().receivedAt() + SHORT_HANDED - System.nanoTime();
+            long wait = stranded ? 0 : buffer.oldestAt() + SHORT_HANDED - System.nanoTime();
             if (wait > 0) {
                 return wait;
             }
@@ -153,12 +163,12 @@ final class QueueWorker {
     /** Hands back the messages that have waited too long, or all. Returns the nanoseconds until it should be called again. */
     synchronized long handBack(boolean all) {
         long now = System.nanoTime();
-        while (!buffer.isEmpty() && (all || now - buffer.getFirst().receivedAt() >= longestWait)) {
-            release(List.of(buffer.removeFirst()));
+        if (buffer.size() > 0 && (all || now - buffer.oldestAt() >= longestWait)) {
+            release(buffer.removeUpTo(all ? now : now - longestWait));
             prefetch.reset();
         }
-        long wait = !buffer.isEmpty()
-                ? buffer.getFirst().receivedAt() + longestWait - now
+        long wait = buffer.size() > 0
+                ? buffer.oldestAt() + longestWait - now
                 : restingUntil - now > 0 ? restingUntil - now : Loop.UNTIL_WOKEN;
         return isAvailable() ? wait : Math.min(wait, MAX_WAIT);
     }
@@ -168,7 +178,7 @@ final class QueueWorker {
     }
 
     private synchronized int claimSlots(int upTo) {
-        int more = Math.max(0, Math.min(upTo - runners, again.size() + (buffer.size() + perSlot - 1) / perSlot));
+        int more = Math.max(0, Math.min(upTo - runners, again.size() + (buffer.ready() + perSlot - 1) / perSlot));
         runners += more;
         return more;
     }
@@ -224,9 +234,9 @@ final class QueueWorker {
         if (!again.isEmpty()) {
             return again.pop();
         }
-        int before = buffer.size();
-        List<LeasedMessage> call = LeasedMessage.takeCall(buffer);
-        if (before > prefetch.size() / 2 && buffer.size() <= prefetch.size() / 2) {
+        int before = buffer.ready();
+        List<LeasedMessage> call = buffer.takeCall();
+        if (before > prefetch.size() / 2 && buffer.ready() <= prefetch.size() / 2) {
             wakePoller.run();
         }
         return call;
@@ -234,7 +244,7 @@ final class QueueWorker {
 
     /** One whose abandoned handler has returned at last finds its slot taken. */
     private synchronized boolean leaveIfIdle() {
-        boolean leaves = (buffer.isEmpty() && again.isEmpty()) || runners > slots();
+        boolean leaves = (buffer.ready() == 0 && again.isEmpty()) || runners > slots();
         if (leaves) {
             runners--;
             wakePoller.run();
@@ -290,6 +300,11 @@ final class QueueWorker {
     }
 
     private void settle(Finished finished) {
+        if (finished.settlement().message().group() != null) {
+            synchronized (this) {
+                buffer.handOn(finished.leased());
+            }
+        }
         if (pending.add(finished, isAwaited(finished.settlement()))) {
             wakePoller.run();
         }
@@ -307,6 +322,6 @@ final class QueueWorker {
     }
 
     private synchronized boolean isBufferEmpty() {
-        return buffer.isEmpty();
+        return buffer.size() == 0;
     }
 }

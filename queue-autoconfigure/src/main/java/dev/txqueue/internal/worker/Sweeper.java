@@ -27,7 +27,7 @@ final class Sweeper {
 
     private static final int EXPIRED_AT_ONCE = 500;
 
-    final Loop loop = new Loop("sweeper", this::tick);
+    final Loop loop;
 
     private final Sessions unwatched;
     private final Sessions sessions;
@@ -53,7 +53,9 @@ final class Sweeper {
             Cancellations cancellations,
             Poller poller,
             Wakeups wakeups,
+            SpareConnection connection,
             Duration pollInterval) {
+        this.loop = new Loop("sweeper", () -> connection.keepFor(this::tick));
         this.unwatched = worker;
         this.sessions = leases.grace().watching(worker);
         this.leasing = leasing;

@@ -50,8 +50,9 @@ final class WorkerRun implements Wakeups.Listener {
         wakeups = store.wakeups();
         shutdownTimeout = settings.shutdownTimeout();
         held = new HeldMessages();
+        SpareConnection spare = new SpareConnection();
         PendingOutcomes pending =
-                new PendingOutcomes(store.worker(), store.settler(), store.leases(), store.throttle(), held);
+                new PendingOutcomes(store.worker(), store.settler(), store.leases(), store.throttle(), held, spare);
         poller = new Poller(
                 store.worker(),
                 store.leases(),
@@ -68,6 +69,7 @@ final class WorkerRun implements Wakeups.Listener {
                 store.cancellations(),
                 poller,
                 wakeups,
+                spare,
                 settings.pollInterval());
         Duration shortestLease = endpoints.stream()
                 .map(endpoint -> endpoint.policy().leaseDuration())

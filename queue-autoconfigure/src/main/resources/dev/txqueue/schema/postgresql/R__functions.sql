@@ -143,6 +143,35 @@ BEGIN
     END;
 END $$;
 
+-- A commit that notifies keeps every other such commit waiting, so of young transactions that commit together only one
+-- notifies for a queue. It names a time from before they all began, and nodes look again a little after it.
+-- That time is the same for all of a transaction's sends, so that PostgreSQL folds their notifications into one.
+-- It names nothing in the schema: before PostgreSQL 18 it runs as whichever role commits.
+CREATE OR REPLACE FUNCTION wake_at_commit() RETURNS trigger
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_young CONSTANT interval := '50 ms';
+    -- SET CONSTRAINTS may run this long before the commit, so a lock stands for only a hundredth of a second.
+    v_moment CONSTANT bigint := date_part('epoch', clock_timestamp()) * 100;
+BEGIN
+    -- A transaction that has notified cannot be prepared, and there is no telling which will be.
+    IF current_setting('max_prepared_transactions') = '0' AND (CASE
+        WHEN clock_timestamp() - now() < v_young
+        THEN pg_try_advisory_xact_lock(hashtext(TG_TABLE_SCHEMA || v_moment), hashtext(NEW.queue)) ELSE true END)
+    THEN
+        PERFORM pg_notify(TG_TABLE_SCHEMA, E'sql\n' || (date_part('epoch', now() - v_young) * 1e6)::bigint || ' ' || NEW.queue);
+    END IF;
+    RETURN NULL;
+END $$;
+
+DO $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = 'sql_send'::regclass AND tgname = 'wake_at_commit') THEN
+        CREATE CONSTRAINT TRIGGER wake_at_commit AFTER INSERT ON sql_send INITIALLY DEFERRED
+        FOR EACH ROW EXECUTE FUNCTION wake_at_commit();
+    END IF;
+END $$;
+
 -- Sends to a queue, or publishes to a topic, from any client. Returns a row for each queue that the message went to.
 CREATE OR REPLACE FUNCTION send(
     queue text DEFAULT NULL, payload text DEFAULT NULL, topic text DEFAULT NULL, type text DEFAULT NULL,
@@ -158,10 +187,6 @@ DECLARE
     v_priority integer := array_position(ARRAY['HIGH', 'NORMAL', 'LOW'], upper(priority)) - 1;
     v_century CONSTANT interval := '36525 days';
     v_queues text[] := ARRAY[v_name];
-    -- The transaction's start stands for all its sends, so that PostgreSQL folds their notifications into one.
-    v_wakeup text := E'sql\n' || (date_part('epoch', now()) * 1e6)::bigint || ' ';
-    -- A transaction that has notified cannot be prepared, and there is no telling which will be.
-    v_notifies CONSTANT boolean := current_setting('max_prepared_transactions') = '0';
     v_headers text;
     v_fault text;
     v_windows bigint[];
@@ -261,20 +286,42 @@ BEGIN
         IF NOT duplicate THEN
             INSERT INTO sql_send VALUES (v_now, sent_to);
         END IF;
-        PERFORM pg_notify(current_schema(), v_wakeup || sent_to) WHERE v_notifies;
         RETURN NEXT;
     END LOOP;
 
     IF v_unrouted THEN
         -- A notice for the topic's dead-letter listeners.
-        PERFORM insert_messages(v_now, p_queue => ARRAY[s.queue], p_state => '{0}', p_priority => '{1}', p_key => ARRAY[id::text],
-                                p_type => ARRAY[type], p_headers => ARRAY[v_headers], p_payload => ARRAY[convert_to(id::text, 'UTF8')]),
-                CASE WHEN v_notifies THEN pg_notify(current_schema(), v_wakeup || s.queue) END
-        FROM subscription s WHERE s.topic = 'txqueue.dead.' || send.topic;
+        FOR v_name IN SELECT s.queue FROM subscription s WHERE s.topic = 'txqueue.dead.' || send.topic LOOP
+            PERFORM insert_messages(v_now, p_queue => ARRAY[v_name], p_state => '{0}', p_priority => '{1}', p_key => ARRAY[id::text],
+                                    p_type => ARRAY[type], p_headers => ARRAY[v_headers], p_payload => ARRAY[convert_to(id::text, 'UTF8')]);
+            INSERT INTO sql_send VALUES (v_now, v_name);
+        END LOOP;
     END IF;
 END $$;
 
 -- Settling
+
+-- Unblocks the next message of each ordering key whose holder this transaction has deleted. That takes no lock of the queue,
+-- since everyone else sees either the old holder or the new one. A key gets a nudge instead if its next message is not due,
+-- is locked or is yet to come, and always under a fixed snapshot, which may hide an earlier one.
+CREATE OR REPLACE FUNCTION hand_on(p_now bigint, p_queues text[], p_keys text[]) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
+BEGIN
+    WITH handed AS (
+        UPDATE message SET state = 0, due_at = p_now
+        WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM message WHERE ctid = ANY (ARRAY(
+                SELECT head.ctid FROM unnest(p_queues, p_keys) AS k (queue, name), LATERAL (
+                    SELECT ctid, state, due_at FROM message WHERE queue = k.queue AND ordering_key = k.name ORDER BY state, id LIMIT 1
+                ) head
+                WHERE head.state = 3 AND head.due_at <= p_now AND current_setting('transaction_isolation') = 'read committed'))
+            FOR UPDATE SKIP LOCKED))
+        RETURNING queue, ordering_key
+    )
+    INSERT INTO nudge (due_at, queue, ordering_key)
+    SELECT p_now, * FROM unnest(p_queues, p_keys) AS k (queue, name) WHERE (queue, name) NOT IN (TABLE handed);
+END $$;
 
 -- Deletes the messages that are still under these tokens, and returns the positions in p_ids of those that are not.
 -- p_ids is cut into one run per token, and p_ends holds the position at which each run ends.
@@ -286,6 +333,8 @@ DECLARE
     v_run bigint[];
     v_acked bigint[];
     v_fenced integer[] := '{}';
+    v_queues text[];
+    v_keys text[];
 BEGIN
     FOR i IN 1..cardinality(p_tokens) LOOP
         v_before := coalesce(p_ends[i - 1], 0);
@@ -294,16 +343,20 @@ BEGIN
             DELETE FROM message WHERE id = ANY (v_run) AND lease_token = p_tokens[i]
             RETURNING id, queue, ordering_key, group_key, CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
         ), nudged AS (
-            INSERT INTO nudge (due_at, queue, ordering_key, group_key, debounce_key)
-            SELECT p_now, queue, ordering_key, group_key, debounce_key FROM gone
-            WHERE coalesce(ordering_key, group_key, debounce_key) IS NOT NULL
+            INSERT INTO nudge (due_at, queue, group_key, debounce_key)
+            SELECT DISTINCT p_now, queue, group_key, debounce_key FROM gone WHERE coalesce(group_key, debounce_key) IS NOT NULL
         )
-        SELECT ARRAY(SELECT id FROM gone) INTO v_acked;
+        SELECT coalesce(array_agg(id), '{}'), v_queues || array_agg(queue) FILTER (WHERE ordering_key IS NOT NULL),
+               v_keys || array_agg(ordering_key) FILTER (WHERE ordering_key IS NOT NULL)
+        INTO v_acked, v_queues, v_keys FROM gone;
         IF cardinality(v_acked) < cardinality(v_run) THEN
             v_fenced := v_fenced || ARRAY(
                 SELECT v_before + n::integer FROM unnest(v_run) WITH ORDINALITY AS m (id, n) WHERE id <> ALL (v_acked));
         END IF;
     END LOOP;
+    IF v_keys IS NOT NULL THEN
+        PERFORM hand_on(p_now, v_queues, v_keys);
+    END IF;
     RETURN v_fenced;
 END $$;
 
@@ -444,17 +497,47 @@ BEGIN
     RETURN ARRAY[v_nudges, v_reached, v_unblocked + v_resumed];
 END $$;
 
+-- Locks messages to follow these heads, each of a head's group and priority: first the ready ones, so that the whole group
+-- has had its turn, and then blocked ones. Groups share p_max by their heads, and with many heads only some are followed.
+CREATE OR REPLACE FUNCTION lock_followers(
+    p_now bigint, p_queue text, p_heads tid[], p_max integer, p_max_bytes bigint, OUT found_rows tid[], OUT found_ids bigint[])
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
+BEGIN
+    -- A node of version 1, which records no settings, would make all of a lost lease's messages ready at once.
+    IF EXISTS (SELECT FROM node WHERE settings IS NULL AND seen_at > p_now - 60000000) THEN
+        RETURN;
+    END IF;
+    SELECT array_agg(ctid), array_agg(id) INTO found_rows, found_ids
+    FROM (
+        SELECT next.ctid, next.id, sum(next.size) OVER (ROWS UNBOUNDED PRECEDING) AS bytes
+        FROM (
+            SELECT group_key, priority, greatest(64, ceil(p_max * count(*) / sum(count(*)) OVER ())) AS share FROM message
+            WHERE ctid = ANY (p_heads) AND group_key || '' IS NOT NULL GROUP BY group_key, priority LIMIT p_max / 64 + 1
+        ) head, LATERAL (
+            SELECT due.* FROM unnest('{0,3}'::integer[]) AS s (n), LATERAL (
+                SELECT ctid, id, octet_length(payload) + coalesce(octet_length(headers), 0) AS size FROM message
+                WHERE queue = p_queue AND group_key = head.group_key AND state = s.n AND priority = head.priority
+                  AND due_at <= p_now AND tier < 3 AND (s.n = 3 OR array_position(p_heads, ctid) IS NULL)
+                ORDER BY due_at, id LIMIT head.share FOR UPDATE SKIP LOCKED) due
+            LIMIT head.share
+        ) next
+        LIMIT p_max
+    ) taken
+    WHERE bytes <= p_max_bytes;
+END $$;
+
 -- Unblocks and leases for each queue, most urgent tier first, up to p_max messages and p_max_bytes. Callers list the
 -- queues in one order, because each may be locked until the commit. Each tier's scan starts after a position, so as not
 -- to cross the dead index entries that an old snapshot keeps: p_after_due and p_after_id have five to a queue, the last
 -- for its nudges. Only queue number p_suspect_from may give a suspect, and only one. With p_apart, each message gets a
--- lease of its own, and the tokens count up from the queue's.
--- Until the commit, txqueue.report holds five numbers for each queue that has any to tell: its token, the three of
--- unblock_queue, and the size of a message that there was no room for.
+-- lease of its own, and the tokens count up from the queue's. Otherwise up to p_followers come after a queue's rows.
+-- Until the commit, txqueue.report holds six numbers for each queue that has any to tell: its token, the three of
+-- unblock_queue, the size of a message that there was no room for, and how many followers it got.
 CREATE OR REPLACE FUNCTION lease_messages(
     p_now bigint, p_node text, p_queues text[], p_tokens bigint[], p_durations bigint[], p_max integer[],
     p_max_bytes bigint[], p_group_limits integer[], p_after_due bigint[], p_after_id bigint[], p_suspect_from integer,
-    p_max_nudges integer, p_apart boolean)
+    p_max_nudges integer, p_apart boolean, p_followers integer[])
 RETURNS SETOF message
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
@@ -466,6 +549,8 @@ DECLARE
     v_sizes integer[];
     v_bytes bigint;
     v_kept integer;
+    v_follower_rows tid[];
+    v_follower_ids bigint[];
     v_report bigint[] := '{}';
     i integer := 0;
 BEGIN
@@ -496,12 +581,18 @@ BEGIN
             v_bytes := v_bytes - v_sizes[v_kept];
             v_kept := v_kept - 1;
         END LOOP;
-        IF v_unblocked[1] <> 0 OR v_sizes[v_kept + 1] IS NOT NULL THEN
-            v_report := v_report || p_tokens[i] || v_unblocked || coalesce(v_sizes[v_kept + 1], 0)::bigint;
+        v_follower_ids := NULL;
+        IF p_followers[i] > 0 AND v_kept > 0 THEN
+            SELECT * INTO v_follower_rows, v_follower_ids
+            FROM lock_followers(p_now, v_queue, v_rows[:v_kept], p_followers[i], p_max_bytes[i] - v_bytes);
+        END IF;
+        IF v_unblocked[1] <> 0 OR v_sizes[v_kept + 1] IS NOT NULL OR v_follower_ids IS NOT NULL THEN
+            v_report := v_report || p_tokens[i] || v_unblocked
+                || ARRAY[coalesce(v_sizes[v_kept + 1], 0), coalesce(cardinality(v_follower_ids), 0)]::bigint[];
         END IF;
         CONTINUE WHEN v_kept = 0;
 
-        IF v_bytes > 32768 THEN
+        IF v_bytes > 32768 OR v_follower_ids IS NOT NULL THEN
             -- The commit follows the last row sent, so a node that stops reading would keep these locks.
             PERFORM set_config('tcp_user_timeout', '10000', true);
         END IF;
@@ -513,8 +604,12 @@ BEGIN
             WHERE ctid = ANY (v_rows[:v_kept]) RETURNING *;
             CONTINUE;
         END IF;
-        INSERT INTO lease VALUES (p_tokens[i], p_now, p_now + p_durations[i], p_durations[i], v_queue, p_node, v_ids[:v_kept]);
+        INSERT INTO lease VALUES (p_tokens[i], p_now, p_now + p_durations[i], p_durations[i], v_queue, p_node,
+                                  v_ids[:v_kept] || v_follower_ids);
         RETURN QUERY UPDATE message SET state = 1, lease_token = p_tokens[i] WHERE ctid = ANY (v_rows[:v_kept]) RETURNING *;
+        IF v_follower_ids IS NOT NULL THEN
+            RETURN QUERY UPDATE message SET state = 1, lease_token = p_tokens[i] WHERE ctid = ANY (v_follower_rows) RETURNING *;
+        END IF;
     END LOOP;
     PERFORM set_config('txqueue.report', v_report::text, true);
 END $$;

@@ -3,12 +3,15 @@ package dev.txqueue.internal.store.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.txqueue.internal.jdbc.Session;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.MessageRow;
 import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.store.MessageRows;
+import dev.txqueue.internal.store.Nudges;
 import dev.txqueue.internal.store.Transitions;
 import dev.txqueue.internal.store.WorkflowJournal;
 import dev.txqueue.internal.store.lease.Unblocker;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,6 +43,7 @@ final class Arrivals {
     private final String queue;
     private final Map<String, Long> firstOfKeys = new HashMap<>();
     private final Set<Long> letters = new HashSet<>();
+    private final List<MessageRow> handingOn = new ArrayList<>();
 
     /** By key, the workflows that had begun and held it. */
     private final Map<String, MessageRow> workflows = new HashMap<>();
@@ -99,12 +103,29 @@ final class Arrivals {
         if (!taken.isEmpty()) {
             throw new KeysTaken(taken);
         }
+        busy.values().stream().filter(head -> head.state() == State.RUNNING).forEach(handingOn::add);
         requireNonNull(givesWay.get(true)).stream()
                 .filter(head ->
                         workflows.containsKey(keyOf(head)) || head.id() > requireNonNull(firstOfKeys.get(keyOf(head))))
                 .forEach(head -> transitions.block(session, head));
         transitions.unblock(session, List.copyOf(workflows.values()));
         workflows.values().forEach(workflow -> session.wake(queue, workflow.dueAt()));
+    }
+
+    /**
+     * Call this after the commit. An ack that was under way could not see the arrivals, and may have handed their key to
+     * a later message. The wait for it holds no other lock, since that ack may want the queue's.
+     */
+    void overtakeSuccessors(Sessions sessions) {
+        for (MessageRow acked : handingOn) {
+            sessions.change(session -> MessageRows.lock(session, acked.id()));
+            sessions.change(session -> {
+                Arrivals again = new Arrivals(transitions, unblocker, queue);
+                again.firstOfKeys.put(keyOf(acked), requireNonNull(firstOfKeys.get(keyOf(acked))));
+                again.takeTheirPlaces(session);
+                Nudges.add(session, acked, session.now());
+            });
+        }
     }
 
     private static String keyOf(MessageRow row) {

@@ -67,20 +67,22 @@ public final class Moves {
         public BatchResult apply(Sessions sessions, String source, List<Long> ids) {
             while (true) {
                 try {
-                    return sessions.transact(session -> tryOnce(session, source, ids));
+                    Arrivals arrivals = new Arrivals(transitions, unblocker, target);
+                    BatchResult result = sessions.transact(session -> tryOnce(session, source, ids, arrivals));
+                    arrivals.overtakeSuccessors(sessions);
+                    return result;
                 } catch (Arrivals.KeysTaken taken) {
                     taken.keys().forEach(key -> closed.add(new Lane(source, key, null, null)));
                 }
             }
         }
 
-        private BatchResult tryOnce(Session session, String source, List<Long> ids) {
+        private BatchResult tryOnce(Session session, String source, List<Long> ids, Arrivals arrivals) {
             List<List<Long>> parts = Sql.chunks(withTheirKeys(session, source, ids));
             Map<Long, Optional<Lane>> busy = new LinkedHashMap<>();
             parts.forEach(part -> lock(session, part, busy));
             Set<Lane> staying = new HashSet<>(closed);
             busy.values().forEach(key -> key.ifPresent(staying::add));
-            Arrivals arrivals = new Arrivals(transitions, unblocker, target);
             int moved = 0;
             for (List<Long> part : parts) {
                 List<MessageRow> rows = leaving(session, source, part, staying);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The statements on a worker's hot path, which each database does in its own best way. */
 public interface Leasing {
@@ -25,6 +26,7 @@ public interface Leasing {
      * @param withSuspect whether to take one suspect too; at most one request of an exchange may
      * @param apart whether each message gets a lease of its own, with tokens that count up from {@code token}. Such a
      *     request is the only one of its exchange
+     * @param followers how many {@linkplain Grant followers} it takes beyond {@code max}. A database need not give any
      */
     record Request(
             String queue,
@@ -35,7 +37,8 @@ public interface Leasing {
             long maxBytes,
             List<Position> after,
             boolean withSuspect,
-            boolean apart) {
+            boolean apart,
+            int followers) {
 
         public Request(
                 String queue,
@@ -46,18 +49,23 @@ public interface Leasing {
                 long maxBytes,
                 List<Position> after,
                 boolean withSuspect) {
-            this(queue, token, policy, duration, max, maxBytes, after, withSuspect, false);
+            this(queue, token, policy, duration, max, maxBytes, after, withSuspect, false, 0);
+        }
+
+        /** Leaves this much of {@code max} to followers. */
+        public Request withFollowers(int count) {
+            return new Request(queue, token, policy, duration, max - count, maxBytes, after, withSuspect, apart, count);
         }
 
         /** For a lease whose nudges have been read already. */
         public Request pastNudges() {
             List<Position> positions = new ArrayList<>(after);
             positions.set(Position.NUDGES, new Position(Long.MAX_VALUE, 0));
-            return new Request(queue, token, policy, duration, max, maxBytes, positions, withSuspect, apart);
+            return new Request(queue, token, policy, duration, max, maxBytes, positions, withSuspect, apart, followers);
         }
 
         Request limitedTo(int fewer) {
-            return new Request(queue, token, policy, duration, fewer, maxBytes, after, withSuspect, apart);
+            return new Request(queue, token, policy, duration, fewer, maxBytes, after, withSuspect, apart, followers);
         }
     }
 
@@ -70,14 +78,31 @@ public interface Leasing {
     /**
      * The answer to a request, with its messages in the order in which they should run.
      *
+     * @param followers further messages of the groups in {@code messages}, leased ahead of a place. Each may start
+     *     only in the place of one of its group that has finished, which spares the group a commit between the two
      * @param leftSize the size of the message that {@code maxBytes} had no room for, or zero
      */
-    record Grant(Request request, List<StoredMessage> messages, Unblocked unblocked, long leftSize) {
+    record Grant(
+            Request request,
+            List<StoredMessage> messages,
+            List<StoredMessage> followers,
+            Unblocked unblocked,
+            long leftSize) {
+
+        private static final Comparator<StoredMessage> URGENCY = Comparator.comparing(StoredMessage::priority)
+                .thenComparingLong(StoredMessage::dueAt)
+                .thenComparingLong(StoredMessage::id);
 
         public Grant {
-            messages.sort(Comparator.comparing(StoredMessage::priority)
-                    .thenComparingLong(StoredMessage::dueAt)
-                    .thenComparingLong(StoredMessage::id));
+            messages.sort(URGENCY);
+            followers.sort(URGENCY);
+        }
+
+        /** The messages, and then the followers. */
+        public List<StoredMessage> all() {
+            return followers.isEmpty()
+                    ? messages
+                    : Stream.concat(messages.stream(), followers.stream()).toList();
         }
 
         /** Whether a limit ended the lease, so that more may be due. */
@@ -115,7 +140,7 @@ public interface Leasing {
      */
     Exchange exchange(Session session, List<StoredMessage> acks, List<Long> emptied, List<Request> requests);
 
-    /** Deletes messages and nudges their keys and groups, in a transaction of any isolation. Returns those that were fenced off. */
+    /** Deletes messages and lets their keys and groups go on, in a transaction of any isolation. Returns those that were fenced off. */
     Set<StoredMessage> ack(Session session, List<StoredMessage> messages);
 
     /** Whether this database can {@link #ackAndCommit}. */

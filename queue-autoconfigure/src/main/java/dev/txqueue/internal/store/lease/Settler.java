@@ -96,8 +96,10 @@ public final class Settler {
                     .iterator();
             session.flush();
             Leasing.Exchange exchange = leasing.exchange(session, messages(acks), emptied, requests);
-            Set<String> leasedFrom =
-                    requests.stream().map(Leasing.Request::queue).collect(Collectors.toSet());
+            Set<String> leasedFrom = exchange.grants().stream()
+                    .filter(grant -> !grant.isFull())
+                    .map(grant -> grant.request().queue())
+                    .collect(Collectors.toSet());
             Iterator<Optional<Outcome>> ofAcks =
                     afterAcks(session, acks, exchange.fenced(), leasedFrom).iterator();
             return new Exchanged(
@@ -143,7 +145,7 @@ public final class Settler {
     /**
      * Writes what follows from acks whose rows have been deleted, and counts them.
      *
-     * @param leasedFrom the queues whose nudges were read along with the acks, and need no wake-up
+     * @param leasedFrom the queues from which all that the acks unblocked was leased along with them
      */
     private List<Optional<Outcome>> afterAcks(
             Session session, List<Settlement> acks, Set<StoredMessage> fenced, Set<String> leasedFrom) {

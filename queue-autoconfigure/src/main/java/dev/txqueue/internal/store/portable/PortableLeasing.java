@@ -91,11 +91,16 @@ public final class PortableLeasing implements Leasing {
 
     /** A key whose next message cannot be locked now gets a nudge, as does one that has none yet. */
     private Set<StoredMessage> ackAndHandOn(Session session, List<StoredMessage> acks) {
-        List<StoredMessage> keyed =
-                acks.stream().filter(it -> it.orderingKey() != null).toList();
+        // Locked before their successors are chosen, so that a move which brings an earlier one knows to look again.
+        Set<Long> keyed = MessageRows.tryLock(
+                        session,
+                        MessageRows.ids(acks.stream()
+                                .filter(it -> it.orderingKey() != null)
+                                .toList()))
+                .keySet();
         Map<Lane, MessageRow> successors = new HashMap<>();
         session.sql("lock-successors")
-                .in("ids", MessageRows.ids(keyed))
+                .in("ids", keyed)
                 .list(MessageRow::new)
                 .forEach(row -> successors.put(row.lane(), row));
         Set<StoredMessage> fenced = delete(session, acks);
@@ -138,6 +143,7 @@ public final class PortableLeasing implements Leasing {
                 .map(picker -> new Grant(
                         picker.request(),
                         new ArrayList<>(leased.getOrDefault(picker.request().token(), List.of())),
+                        new ArrayList<>(0),
                         unblocked.getOrDefault(picker.request().queue(), Unblocked.NONE),
                         picker.leftSize()))
                 .toList();

@@ -7,6 +7,7 @@ import dev.txqueue.internal.jdbc.Wakeups;
 import dev.txqueue.internal.loop.Loop;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,6 +31,9 @@ final class PostgresBroadcast implements Broadcast {
     private static final long HEAD_START = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long PING_AFTER = TimeUnit.SECONDS.toNanos(10);
     private static final int READ_MILLIS = 500;
+
+    /** The SQL function's notification also stands for the commits that were under way, which are over this soon after. */
+    private static final int ECHO_MILLIS = 5;
     /** With one more line, and three bytes to a character, this stays under PostgreSQL's 8,000 bytes. */
     private static final int PAYLOAD_CHARS = 2000;
 
@@ -106,12 +110,15 @@ final class PostgresBroadcast implements Broadcast {
         }
     }
 
+    private record Echo(long dueAt, long heardAt) {}
+
     private final class Subscriber {
 
         private static final Pattern LINE = Pattern.compile("\n(\\d{1,18}) ([^\n]+)");
 
         private final Wakeups.Listener listener;
         private final Loop loop = new Loop("subscriber", this::subscribe);
+        private final Map<String, Echo> echoes = new HashMap<>();
 
         Subscriber(Wakeups.Listener listener) {
             this.listener = listener;
@@ -139,10 +146,12 @@ final class PostgresBroadcast implements Broadcast {
             listener.missed();
             long heardAt = System.nanoTime();
             while (!loop.isStopped()) {
-                for (PGNotification notification : connection.getNotifications(READ_MILLIS)) {
+                for (PGNotification notification :
+                        connection.getNotifications(echoes.isEmpty() ? READ_MILLIS : ECHO_MILLIS)) {
                     heardAt = System.nanoTime();
                     deliver(notification.getParameter());
                 }
+                echoIfDue();
                 if (System.nanoTime() - heardAt > PING_AFTER) {
                     backendPid(session);
                     heardAt = System.nanoTime();
@@ -156,7 +165,26 @@ final class PostgresBroadcast implements Broadcast {
             if (!payload.startsWith(node + '\n')) {
                 LINE.matcher(payload)
                         .results()
-                        .forEach(line -> listener.wake(line.group(2), Long.parseLong(line.group(1))));
+                        .forEach(line ->
+                                wake(line.group(2), Long.parseLong(line.group(1)), payload.startsWith("sql\n")));
+            }
+        }
+
+        private void wake(String queue, long dueAt, boolean again) {
+            listener.wake(queue, dueAt);
+            if (again) {
+                echoes.put(queue, new Echo(dueAt, System.nanoTime()));
+            }
+        }
+
+        private void echoIfDue() {
+            long quietSince = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(ECHO_MILLIS);
+            for (Iterator<Map.Entry<String, Echo>> all = echoes.entrySet().iterator(); all.hasNext(); ) {
+                Map.Entry<String, Echo> echo = all.next();
+                if (echo.getValue().heardAt() - quietSince <= 0) {
+                    listener.wake(echo.getKey(), echo.getValue().dueAt());
+                    all.remove();
+                }
             }
         }
 

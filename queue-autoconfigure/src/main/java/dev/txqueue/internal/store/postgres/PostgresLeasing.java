@@ -28,9 +28,20 @@ final class PostgresLeasing implements Leasing {
     private static final int LEFT_TO_JAVA = -1;
 
     /** What {@code lease_messages} says of one request besides its messages. */
-    private record Report(Unblocked unblocked, long leftSize) {
+    private record Report(Unblocked unblocked, long leftSize, int followers) {
 
-        static final Report NOTHING = new Report(Unblocked.NONE, 0);
+        static final Report NOTHING = new Report(Unblocked.NONE, 0, 0);
+
+        /** @param leased the followers come last */
+        Grant grant(Request request, List<StoredMessage> leased) {
+            int cut = leased.size() - followers;
+            return new Grant(
+                    request,
+                    new ArrayList<>(leased.subList(0, cut)),
+                    new ArrayList<>(leased.subList(cut, leased.size())),
+                    unblocked,
+                    leftSize);
+        }
     }
 
     private final String node;
@@ -73,7 +84,12 @@ final class PostgresLeasing implements Leasing {
                 .grants()) {
             byToken.put(
                     grant.request().token(),
-                    new Grant(grant.request(), grant.messages(), unblocked.get(byToken.size()), grant.leftSize()));
+                    new Grant(
+                            grant.request(),
+                            grant.messages(),
+                            grant.followers(),
+                            unblocked.get(byToken.size()),
+                            grant.leftSize()));
         }
         return byToken;
     }
@@ -89,15 +105,10 @@ final class PostgresLeasing implements Leasing {
                             Leasing.byRequest(requests, Sql.rows(results, StoredMessage::new));
                     Map<Long, Report> reports =
                             Sql.rows(results, PostgresLeasing::reports).get(0);
-                    List<Grant> grants = new ArrayList<>(requests.size());
-                    for (Request request : requests) {
-                        Report report = reports.getOrDefault(request.token(), Report.NOTHING);
-                        grants.add(new Grant(
-                                request,
-                                leased.getOrDefault(request.token(), new ArrayList<>(0)),
-                                report.unblocked(),
-                                report.leftSize()));
-                    }
+                    List<Grant> grants = requests.stream()
+                            .map(request -> reports.getOrDefault(request.token(), Report.NOTHING)
+                                    .grant(request, leased.getOrDefault(request.token(), List.of())))
+                            .toList();
                     return new Exchange(session.now(), fenced, grants);
                 });
     }
@@ -180,6 +191,7 @@ final class PostgresLeasing implements Leasing {
                 .with("tokens", column(requests, Request::token))
                 .with("durations", column(requests, Request::duration))
                 .with("max", column(requests, Request::max))
+                .with("followers", column(requests, Request::followers))
                 .with("maxBytes", column(requests, Request::maxBytes))
                 .with(
                         "groupLimits",
@@ -210,12 +222,13 @@ final class PostgresLeasing implements Leasing {
     private static Map<Long, Report> reports(ResultSet row) throws SQLException {
         Long[] values = (Long[]) row.getArray(1).getArray();
         Map<Long, Report> byToken = new HashMap<>();
-        for (int i = 0; i < values.length; i += 5) {
+        for (int i = 0; i < values.length; i += 6) {
             byToken.put(
                     values[i],
                     new Report(
                             new Unblocked(values[i + 1].intValue(), values[i + 2], values[i + 3].intValue()),
-                            values[i + 4]));
+                            values[i + 4],
+                            values[i + 5].intValue()));
         }
         return byToken;
     }

@@ -10,9 +10,12 @@ import dev.txqueue.internal.message.NewMessage;
 import dev.txqueue.internal.message.SendOptions;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.Sending;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 final class PostgresSending implements Sending {
 
@@ -26,52 +29,62 @@ final class PostgresSending implements Sending {
 
     @Override
     public List<SendResult> insert(Session session, List<NewMessage> messages, QueuePolicies policies) {
-        Sql.Row<SendResult> result = row -> {
-            session.setNow(row.getLong(3));
-            return new SendResult(row.getLong(1), row.getBoolean(2));
-        };
-        if (isOneStatement(messages)) {
-            NewMessage first = messages.get(0);
-            boolean alone = session.autoCommits();
-            Sql insert = messages.size() == 1 && first.options() == SendOptions.NONE
-                    ? first.content()
-                            .bindTo(session.sql(alone ? "insert-plain-alone" : "insert-plain"))
-                            .with("queue", first.destination())
-                    : first.bindTo(session.sql(alone ? "insert-copies-alone" : "insert-copies"))
-                            .with(
-                                    "queues",
-                                    messages.stream()
-                                            .map(NewMessage::destination)
-                                            .toList());
-            return insert.execute(results -> {
-                if (alone) {
-                    results.getMoreResults();
-                }
-                return Sql.rows(results, result);
-            });
-        }
+        return areCopies(messages)
+                ? insertCopies(session, messages, policies)
+                : insertSets(session, messages, policies);
+    }
+
+    private static List<SendResult> insertCopies(Session session, List<NewMessage> copies, QueuePolicies policies) {
+        NewMessage first = copies.get(0);
+        boolean alone = session.autoCommits();
+        String variant = alone ? "-alone" : "";
+        Sql insert = copies.size() == 1 && first.options() == SendOptions.NONE
+                ? first.content().bindTo(session.sql("insert-plain" + variant)).with("queue", first.destination())
+                : first.bindTo(session.sql("insert-copies" + variant))
+                        .with(
+                                "queues",
+                                copies.stream().map(NewMessage::destination).toList())
+                        .with(
+                                "dedupWindows",
+                                copies.stream()
+                                        .map(copy -> dedupWindow(copy, policies))
+                                        .toList());
+        return insert.execute(results -> {
+            if (alone) {
+                results.getMoreResults();
+            }
+            return Sql.rows(results, row -> result(session, row));
+        });
+    }
+
+    private static List<SendResult> insertSets(Session session, List<NewMessage> messages, QueuePolicies policies) {
         List<SendResult> results = new ArrayList<>(messages.size());
         long firstStoredAt = 0;
         for (List<NewMessage> chunk : Sending.chunks(messages, CHUNK_MESSAGES, CHUNK_BYTES)) {
             results.addAll(Sql.asSet(chunk.stream()
-                            .map(message -> row(session, message, policies))
+                            .map(message -> message.bindTo(session.sql("insert-messages"))
+                                    .with("dedupWindow", dedupWindow(message, policies)))
                             .toList())
-                    .list(result));
+                    .list(row -> result(session, row)));
             firstStoredAt = firstStoredAt == 0 ? session.now() : firstStoredAt;
         }
         session.setNow(firstStoredAt);
         return results;
     }
 
-    /** That is one message, or the copies of one publish. */
+    /** One that waited for a key could commit after its sender had given up. */
     @Override
     public boolean isOneStatement(List<NewMessage> messages) {
+        return messages.get(0).keyToClaim() == null && areCopies(messages);
+    }
+
+    /** That is one message, or the copies of one publish. */
+    private static boolean areCopies(List<NewMessage> messages) {
         NewMessage first = messages.get(0);
-        return first.keyToClaim() == null
-                && messages.stream()
-                        .allMatch(message -> !message.toTopic()
-                                && message.options() == first.options()
-                                && message.content().equals(first.content()));
+        return messages.stream()
+                .allMatch(message -> !message.toTopic()
+                        && message.options() == first.options()
+                        && message.content().equals(first.content()));
     }
 
     /** Writes only changes, so that a node can restart on a read-only database, and in one order, against deadlocks. */
@@ -89,12 +102,14 @@ final class PostgresSending implements Sending {
                         .later());
     }
 
-    private static Sql row(Session session, NewMessage message, QueuePolicies policies) {
-        return message.bindTo(session.sql("insert-messages"))
-                .with(
-                        "dedupWindow",
-                        message.keyToClaim() == null
-                                ? null
-                                : Micros.of(policies.of(message.destination()).dedupWindow()));
+    private static @Nullable Long dedupWindow(NewMessage message, QueuePolicies policies) {
+        return message.keyToClaim() == null
+                ? null
+                : Micros.of(policies.of(message.destination()).dedupWindow());
+    }
+
+    private static SendResult result(Session session, ResultSet row) throws SQLException {
+        session.setNow(row.getLong(3));
+        return new SendResult(row.getLong(1), row.getBoolean(2));
     }
 }

@@ -12,24 +12,27 @@ VALUES (${now}, ${now}, 0, 1, 1, false, :queue, :type, :sourceType, :codec, :hea
 RETURNING id, false, enqueued_at
 
 -- name: insert-copies
--- What insert_messages stores for one message with no key to claim, in each queue. The function's arrays cost more than its insert.
-WITH stored AS (
-    INSERT INTO ${t}message (enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, wants_reply, queue, type,
+-- What insert_messages does for one message, in each queue. The function's arrays cost more than its insert.
+WITH claimed AS (
+    SELECT id, queue, CASE WHEN span IS NULL THEN id ELSE ${t}claim_dedup_key(${now}, queue, :key::text, span, id) END AS holder
+    FROM (SELECT nextval('${t}message_id') AS id, * FROM unnest(:queues::text[], :dedupWindows::bigint[]) AS q (queue, span)) copies
+), stored AS (
+    INSERT INTO ${t}message (id, enqueued_at, due_at, expires_at, state, priority, tier, at_most_once, wants_reply, queue, type,
                              source_type, codec, ordering_key, group_key, dedup_key, watcher, headers, payload, debounce_by)
-    SELECT ${now}, greatest(:at::bigint, ${now} + :delay::bigint, ${now}),
+    SELECT id, ${now}, greatest(:at::bigint, ${now} + :delay::bigint, ${now}),
            coalesce(:at::bigint, ${now} + :delay::bigint, ${now}) + :ttl::bigint, :state, :priority, :priority,
            :atMostOnce::boolean IS TRUE, :wantsReply::boolean IS TRUE, queue, :type::text, :sourceType::text, :codec::text,
            :orderingKey::text, :group::text, :key::text, :watcher::text, :headers::text, :payload::bytea,
            ${now} + :longestWait::bigint
-    FROM unnest(:queues::text[]) AS queue
-    RETURNING id, enqueued_at, state, due_at, queue, ordering_key, group_key,
+    FROM claimed WHERE holder = id
+    RETURNING enqueued_at, state, due_at, queue, ordering_key, group_key,
               CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
 ), nudged AS (
     INSERT INTO ${t}nudge (due_at, queue, ordering_key, group_key, debounce_key)
     SELECT CASE WHEN group_key IS NULL THEN enqueued_at ELSE due_at END, queue, ordering_key, group_key, debounce_key
     FROM stored WHERE state = 3
 )
-SELECT id, false, enqueued_at FROM stored
+SELECT holder, holder <> id, ${now} FROM claimed
 
 -- name: insert-plain-alone
 -- Outside a transaction. An insert that outwaited its sender for a lock on the table would commit after the send had thrown.
@@ -111,7 +114,7 @@ SELECT ${now},
 SELECT ${message-columns}
 FROM ${t}lease_messages(${now}, :node, :queues::text[], :tokens::bigint[], :durations::bigint[], :max::integer[],
                         :maxBytes::bigint[], :groupLimits::integer[], :afterDue::bigint[], :afterId::bigint[],
-                        :suspectFrom, :maxNudges, :apart);
+                        :suspectFrom, :maxNudges, :apart, :followers::integer[]);
 SELECT current_setting('txqueue.report')::bigint[]
 
 -- name: lock-nudges
