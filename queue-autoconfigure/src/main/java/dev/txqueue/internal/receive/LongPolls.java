@@ -178,8 +178,9 @@ public final class LongPolls implements Wakeups.Listener, SmartLifecycle {
         }
         try {
             List<Lease> received = receiver.receive(line.queue, poll.max(), poll.leaseDuration());
-            if (!received.isEmpty()) {
-                poll.answer().complete(received);
+            if (!received.isEmpty() && !poll.answer().complete(received)) {
+                // Its client has gone meanwhile.
+                received.forEach(ManualLease::handBack);
             }
         } catch (RuntimeException e) {
             poll.answer().completeExceptionally(e);

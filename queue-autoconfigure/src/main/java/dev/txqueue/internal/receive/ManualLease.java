@@ -54,11 +54,18 @@ final class ManualLease extends MessageView implements Lease {
         return message;
     }
 
+    /** Returns a message that was received but never handed out, with no attempt spent. */
+    static void handBack(Lease lease) {
+        if (lease instanceof ManualLease own) {
+            own.settle(now -> DeliveryOutcome.RELEASE, false);
+        }
+    }
+
     /** Returns whether the message may be handed out. If it may not, it has been settled or is lost. */
     boolean start(long leasedAt) {
         DeliveryOutcome obstacle = OutcomeRules.beforeStart(message, policy, leasedAt);
         if (obstacle != null) {
-            settle(now -> obstacle);
+            settle(now -> obstacle, true);
             return false;
         }
         return !message.atMostOnce() || sessions.transact(session -> leases.markStarted(session, message));
@@ -116,14 +123,15 @@ final class ManualLease extends MessageView implements Lease {
 
     /** Waits for the locks of the message and its dedup key. */
     boolean settle(LeaseOutcome asked) {
-        return settle(now -> outcomeOf(asked, now));
+        return settle(now -> outcomeOf(asked, now), true);
     }
 
-    private boolean settle(LongFunction<DeliveryOutcome> outcomeAt) {
+    private boolean settle(LongFunction<DeliveryOutcome> outcomeAt, boolean started) {
         return Outcome.LEASE_LOST
                 != sessions.transact(session -> {
-                    Settlement settlement = new Settlement(
-                            message, leases.end(session, message).orElse(0L), outcomeAt.apply(session.now()));
+                    long leasedAt = leases.end(session, message).orElse(0L);
+                    Settlement settlement =
+                            new Settlement(message, started ? leasedAt : 0, outcomeAt.apply(session.now()));
                     return settler.settle(session, List.of(settlement))
                             .get(0)
                             .orElseThrow(() -> new CannotAcquireLockException(

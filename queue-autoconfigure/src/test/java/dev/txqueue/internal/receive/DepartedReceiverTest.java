@@ -1,0 +1,108 @@
+package dev.txqueue.internal.receive;
+
+import static dev.txqueue.conformance.fixture.Patience.PATIENCE;
+import static dev.txqueue.conformance.fixture.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.txqueue.AtMostOnce;
+import dev.txqueue.Lease;
+import dev.txqueue.QueueReceiver;
+import dev.txqueue.conformance.fixture.Cluster;
+import dev.txqueue.conformance.fixture.Node;
+import dev.txqueue.conformance.fixture.Variant;
+import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.policy.QueuePolicies;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.function.Function;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.dao.DataAccessResourceFailureException;
+
+/** A receiver that gives up while a lease is being taken for it. */
+class DepartedReceiverTest {
+
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    @AutoClose
+    private final Cluster cluster = Variant.H2.cluster();
+
+    private final Node node = cluster.start();
+    private final Store store = node.bean(Store.class);
+    private final QueueReceiver receiver = node.bean(QueueReceiver.class);
+
+    @AtMostOnce
+    record Charge(int cents) {}
+
+    @Test
+    void whatWasLeasedForACancelledPollGoesBackUnstarted() {
+        CompletableFuture<CompletableFuture<?>> poll = new CompletableFuture<>();
+        QueueReceiver losingItsClient = ProxyFactory.getProxy(QueueReceiver.class, (MethodInterceptor) call -> {
+            List<Lease> received = receiver.receive("q", 1, HOUR);
+            poll.join().cancel(false);
+            return received;
+        });
+        LongPolls polls =
+                new LongPolls(losingItsClient, store.side(), store.leasing(), store.leases(), store.wakeups(), HOUR);
+        node.queue("q").send(new Charge(5));
+
+        poll.complete(polls.await("q", 1, HOUR, HOUR));
+        await().until(() -> poll.join().isCancelled());
+        polls.stop();
+
+        assertThat(await().until(() -> receiver.receive("q", 1, HOUR), leases -> !leases.isEmpty()))
+                .map(Lease::attempt)
+                .containsExactly(1);
+    }
+
+    @Test
+    void anInterruptFailsOnlyItsOwnReceiverOfThoseThatShareALease() {
+        CompletableFuture<Boolean> gate = new CompletableFuture<>();
+        QueueReader reader = new QueueReader(
+                new QueueReader.Terms("q", Micros.of(HOUR)),
+                asOnVirtualThreads(gate),
+                store.leases(),
+                store.throttle(),
+                node.bean(QueuePolicies.class));
+        Function<Boolean, FutureTask<QueueReader.Share>> lineUp = interrupted -> {
+            var task = new FutureTask<>(() -> reader.lease(new QueueReader.Want(1, QueueReader.MAX_BYTES)));
+            Thread thread = new Thread(task);
+            thread.start();
+            await().until(() -> thread.getState() == Thread.State.WAITING);
+            if (interrupted) {
+                thread.interrupt();
+            }
+            return task;
+        };
+        lineUp.apply(false);
+        var leader = lineUp.apply(true);
+        var other = lineUp.apply(false);
+
+        gate.complete(true);
+
+        assertThat(leader)
+                .failsWithin(PATIENCE)
+                .withThrowableThat()
+                .withCauseInstanceOf(DataAccessResourceFailureException.class);
+        assertThat(other).succeedsWithin(PATIENCE).matches(share -> share.nextBytes() > 0, "is told to look again");
+    }
+
+    /** There an interrupt closes the connection. Every call first waits for the gate. */
+    private Sessions asOnVirtualThreads(CompletableFuture<Boolean> gate) {
+        ProxyFactory sessions = new ProxyFactory(store.side());
+        sessions.addAdvice((MethodInterceptor) call -> {
+            gate.join();
+            if (Thread.currentThread().isInterrupted()) {
+                throw new DataAccessResourceFailureException("Closed by interrupt");
+            }
+            return call.proceed();
+        });
+        return (Sessions) sessions.getProxy();
+    }
+}
