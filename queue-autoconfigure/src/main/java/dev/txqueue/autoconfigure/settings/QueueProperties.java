@@ -20,7 +20,7 @@ import org.springframework.util.StringUtils;
  * @param leaseDuration How long after a node's death its messages run elsewhere. Leases renew while a handler runs.
  * @param timeout How long a delivery may run before its attempt fails. By default there is no limit.
  * @param dedupWindow How long a dedup key stays taken after its message was sent.
- * @param groupConcurrency Most messages of one group leased at once, across all nodes.
+ * @param groupConcurrency Most messages of one group that run at once, across all nodes.
  * @param clusterConcurrency Most messages leased at once, across all nodes. By default there is no limit.
  * @param rateLimit Most messages leased in a period, across all nodes, such as 100/s or 5/10m. By default unlimited.
  * @param groupRateLimit The same for each group of the queue by itself. By default unlimited.
