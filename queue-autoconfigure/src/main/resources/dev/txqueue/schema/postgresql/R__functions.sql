@@ -304,6 +304,7 @@ END $$;
 -- Unblocks the next message of each ordering key whose holder this transaction has deleted. That takes no lock of the queue,
 -- since everyone else sees either the old holder or the new one. A key gets a nudge instead if its next message is not due,
 -- is locked or is yet to come, and always under a fixed snapshot, which may hide an earlier one.
+-- Only a dead letter that was moved in can hold the key too, so the search skips the entries that earlier holders have left.
 CREATE OR REPLACE FUNCTION hand_on(p_now bigint, p_queues text[], p_keys text[]) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
@@ -313,7 +314,8 @@ BEGIN
         WHERE ctid = ANY (ARRAY(
             SELECT ctid FROM message WHERE ctid = ANY (ARRAY(
                 SELECT head.ctid FROM unnest(p_queues, p_keys) AS k (queue, name), LATERAL (
-                    SELECT ctid, state, due_at FROM message WHERE queue = k.queue AND ordering_key = k.name ORDER BY state, id LIMIT 1
+                    SELECT ctid, state, due_at FROM message
+                    WHERE queue = k.queue AND ordering_key = k.name AND state >= 2 ORDER BY state, id LIMIT 1
                 ) head
                 WHERE head.state = 3 AND head.due_at <= p_now AND current_setting('transaction_isolation') = 'read committed'))
             FOR UPDATE SKIP LOCKED))
@@ -324,36 +326,27 @@ BEGIN
 END $$;
 
 -- Deletes the messages that are still under these tokens, and returns the positions in p_ids of those that are not.
--- p_ids is cut into one run per token, and p_ends holds the position at which each run ends.
-CREATE OR REPLACE FUNCTION ack_messages(p_now bigint, p_tokens bigint[], p_ends integer[], p_ids bigint[]) RETURNS integer[]
+-- An id is matched to its own token only: a stale delivery and a fresh one of a message can meet in one call.
+CREATE OR REPLACE FUNCTION ack_messages(p_now bigint, p_ids bigint[], p_tokens bigint[]) RETURNS integer[]
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET lock_timeout = '2s' AS $$
 DECLARE
-    v_before integer;
-    v_run bigint[];
-    v_acked bigint[];
-    v_fenced integer[] := '{}';
+    v_fenced integer[];
     v_queues text[];
     v_keys text[];
 BEGIN
-    FOR i IN 1..cardinality(p_tokens) LOOP
-        v_before := coalesce(p_ends[i - 1], 0);
-        v_run := p_ids[v_before + 1 : p_ends[i]];
-        WITH gone AS (
-            DELETE FROM message WHERE id = ANY (v_run) AND lease_token = p_tokens[i]
-            RETURNING id, queue, ordering_key, group_key, CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
-        ), nudged AS (
-            INSERT INTO nudge (due_at, queue, group_key, debounce_key)
-            SELECT DISTINCT p_now, queue, group_key, debounce_key FROM gone WHERE coalesce(group_key, debounce_key) IS NOT NULL
-        )
-        SELECT coalesce(array_agg(id), '{}'), v_queues || array_agg(queue) FILTER (WHERE ordering_key IS NOT NULL),
-               v_keys || array_agg(ordering_key) FILTER (WHERE ordering_key IS NOT NULL)
-        INTO v_acked, v_queues, v_keys FROM gone;
-        IF cardinality(v_acked) < cardinality(v_run) THEN
-            v_fenced := v_fenced || ARRAY(
-                SELECT v_before + n::integer FROM unnest(v_run) WITH ORDINALITY AS m (id, n) WHERE id <> ALL (v_acked));
-        END IF;
-    END LOOP;
+    WITH gone AS (
+        DELETE FROM message WHERE id = ANY (p_ids) AND ((id, lease_token) IN (SELECT unnest(p_ids), unnest(p_tokens))) IS TRUE
+        RETURNING id, lease_token, queue, ordering_key, group_key, CASE WHEN debounce_by > 0 THEN dedup_key END AS debounce_key
+    ), nudged AS (
+        INSERT INTO nudge (due_at, queue, group_key, debounce_key)
+        SELECT DISTINCT p_now, queue, group_key, debounce_key FROM gone WHERE coalesce(group_key, debounce_key) IS NOT NULL
+    )
+    SELECT CASE WHEN count(*) = cardinality(p_ids) THEN '{}' ELSE ARRAY(
+               SELECT n::integer FROM unnest(p_ids, p_tokens) WITH ORDINALITY AS m (id, token, n)
+               WHERE (id, token) NOT IN (SELECT id, lease_token FROM gone)) END,
+           array_agg(queue) FILTER (WHERE ordering_key IS NOT NULL), array_agg(ordering_key) FILTER (WHERE ordering_key IS NOT NULL)
+    INTO v_fenced, v_queues, v_keys FROM gone;
     IF v_keys IS NOT NULL THEN
         PERFORM hand_on(p_now, v_queues, v_keys);
     END IF;

@@ -9,14 +9,12 @@ import dev.txqueue.internal.store.lease.Unblocker;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 
@@ -95,12 +93,11 @@ final class PostgresLeasing implements Leasing {
     }
 
     private Exchange roundTrip(Session session, List<StoredMessage> acks, List<Long> emptied, List<Request> requests) {
-        List<StoredMessage> byToken = byToken(acks);
-        return withRequests(withAcks(session.sql("exchange"), byToken), requests)
+        return withRequests(withAcks(session.sql("exchange"), acks), requests)
                 .with("emptied", emptied)
                 .execute(results -> {
-                    Set<StoredMessage> fenced = Sql.rows(results, row -> fenced(session, row, byToken))
-                            .get(0);
+                    Set<StoredMessage> fenced =
+                            Sql.rows(results, row -> fenced(session, row, acks)).get(0);
                     Map<Long, List<StoredMessage>> leased =
                             Leasing.byRequest(requests, Sql.rows(results, StoredMessage::new));
                     Map<Long, Report> reports =
@@ -119,8 +116,7 @@ final class PostgresLeasing implements Leasing {
         if (messages.size() == 1 && !first.takesTurns()) {
             return one(session, "ack-one", first).single(row -> row.getBoolean(1) ? Set.of() : Set.of(first));
         }
-        List<StoredMessage> byToken = byToken(messages);
-        return withAcks(session.sql("ack"), byToken).single(row -> fenced(session, row, byToken));
+        return withAcks(session.sql("ack"), messages).single(row -> fenced(session, row, messages));
     }
 
     @Override
@@ -162,25 +158,9 @@ final class PostgresLeasing implements Leasing {
         return session.sql(statement).with("id", message.id()).with("token", message.token());
     }
 
-    /** Ids are matched to their own token only: a stale delivery and a fresh one of a message can meet in one batch. */
-    private static List<StoredMessage> byToken(List<StoredMessage> acks) {
-        return acks.stream()
-                .sorted(Comparator.comparingLong(StoredMessage::token))
-                .toList();
-    }
-
-    private static Sql withAcks(Sql sql, List<StoredMessage> byToken) {
-        int[] ends = IntStream.rangeClosed(1, byToken.size())
-                .filter(end -> end == byToken.size()
-                        || byToken.get(end).token() != byToken.get(end - 1).token())
-                .toArray();
-        return sql.with(
-                        "ackTokens",
-                        IntStream.of(ends)
-                                .mapToLong(end -> byToken.get(end - 1).token())
-                                .toArray())
-                .with("ackEnds", ends)
-                .with("ackIds", byToken.stream().mapToLong(StoredMessage::id).toArray());
+    private static Sql withAcks(Sql sql, List<StoredMessage> acks) {
+        return sql.with("ackIds", acks.stream().mapToLong(StoredMessage::id).toArray())
+                .with("ackTokens", acks.stream().mapToLong(StoredMessage::token).toArray());
     }
 
     private Sql withRequests(Sql sql, List<Request> requests) {
@@ -211,11 +191,11 @@ final class PostgresLeasing implements Leasing {
         return rows.stream().map(value).toList();
     }
 
-    private static Set<StoredMessage> fenced(Session session, ResultSet row, List<StoredMessage> byToken)
+    private static Set<StoredMessage> fenced(Session session, ResultSet row, List<StoredMessage> acks)
             throws SQLException {
         session.setNow(row.getLong(1));
         return Stream.of((Integer[]) row.getArray(2).getArray())
-                .map(position -> byToken.get(position - 1))
+                .map(position -> acks.get(position - 1))
                 .collect(Collectors.toSet());
     }
 

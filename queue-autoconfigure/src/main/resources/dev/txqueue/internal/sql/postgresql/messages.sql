@@ -95,7 +95,7 @@ ON CONFLICT (queue) DO UPDATE SET dedup_window = excluded.dedup_window, payload_
 
 -- name: ack
 -- If the node is cut off between this and its commit, the server must let go of the rows by itself.
-SELECT ${now}, ${t}ack_messages(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]),
+SELECT ${now}, ${t}ack_messages(${now}, :ackIds::bigint[], :ackTokens::bigint[]),
        set_config('idle_in_transaction_session_timeout', '10s', true)
 
 -- name: ack-one
@@ -109,7 +109,7 @@ COMMIT
 -- One round trip and one commit.
 SELECT ${now},
        CASE WHEN cardinality(:ackTokens::bigint[]) = 0 THEN '{}'
-            ELSE ${t}ack_messages(${now}, :ackTokens::bigint[], :ackEnds::integer[], :ackIds::bigint[]) END,
+            ELSE ${t}ack_messages(${now}, :ackIds::bigint[], :ackTokens::bigint[]) END,
        ${t}retire(${now}, nullif(:emptied::bigint[], '{}'));
 SELECT ${message-columns}
 FROM ${t}lease_messages(${now}, :node, :queues::text[], :tokens::bigint[], :durations::bigint[], :max::integer[],
