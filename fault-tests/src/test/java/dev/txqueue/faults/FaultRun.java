@@ -46,6 +46,9 @@ final class FaultRun implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Long> redriven = ConcurrentHashMap.newKeySet();
 
+    /** What the last recovery was last seen to wait for. */
+    private volatile String awaited = "nothing";
+
     FaultRun(Path logs, Database database, List<Fault> kinds) {
         this.cluster = new Cluster(
                 logs,
@@ -107,23 +110,35 @@ final class FaultRun implements AutoCloseable {
             return false;
         }
         long healedAt = System.nanoTime();
-        boolean recovered =
-                settles(() -> cluster.senders().stream().allMatch(sender -> recorder.hasSentSince(sender, healedAt))
-                        && cluster.workers().stream().allMatch(node -> recorder.hasWorkedEveryLaneSince(node, healedAt))
-                        && recorder.hasEveryScheduleTickedSince(healedAt));
+        awaited = "nothing";
+        boolean recovered = settles(() -> holds(
+                        "a sender",
+                        cluster.senders().stream().allMatch(sender -> recorder.hasSentSince(sender, healedAt)))
+                && holds(
+                        "a worker's turn",
+                        cluster.workers().stream().allMatch(node -> recorder.hasWorkedEveryLaneSince(node, healedAt)))
+                && holds("a schedule", recorder.hasEveryScheduleTickedSince(healedAt)));
         long endedAt = System.nanoTime();
         recorder.round(new Round(names, names(cluster.workers()), names(cluster.senders()), healedAt, endedAt));
         System.out.printf(
-                "%,9d sent | %4.1f s of faults | %4.1f s to recover | %s%n",
+                "%,9d sent | %4.1f s of faults | %4.1f s to recover, last for %s | %s%n",
                 recorder.confirmedMessages(),
                 (healedAt - startedAt) / 1e9,
                 (endedAt - healedAt) / 1e9,
+                awaited,
                 String.join(", ", names));
         if (recovered) {
             // Not sooner, or this would free the locks of abandoned sessions, which is aid.
             cluster.nodes().forEach(node -> node.proxy().cutSilencedConnections());
         }
         return recovered;
+    }
+
+    private boolean holds(String what, boolean condition) {
+        if (!condition) {
+            awaited = what;
+        }
+        return condition;
     }
 
     private boolean inflict(List<Fault> faults, Random random) throws InterruptedException {
@@ -161,6 +176,8 @@ final class FaultRun implements AutoCloseable {
             long newest = Patience.await("the database answers").until(cluster.tables()::newestId, id -> true);
             Patience.awaitZero("the older messages are done", () -> {
                 long unsettled = cluster.tables().unsettledUpTo(newest);
+                List<String> queues = cluster.tables().unsettledQueues(newest);
+                holds("messages in " + queues, queues.isEmpty());
                 return unsettled + redriveUnlucky();
             });
             Patience.await("every node works again").until(condition::getAsBoolean);

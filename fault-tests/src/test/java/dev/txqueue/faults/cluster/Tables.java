@@ -42,6 +42,14 @@ public record Tables(Database database) {
                 .single();
     }
 
+    /** The queues that hold those. */
+    public List<String> unsettledQueues(long id) {
+        return jdbc().sql("SELECT DISTINCT queue FROM " + messages() + " WHERE id <= ? AND dead_reason IS NULL")
+                .param(id)
+                .query((row, number) -> new String(row.getBytes(1), StandardCharsets.UTF_8))
+                .list();
+    }
+
     /** A send that its sender gave up on may still commit. Building an index waits for every such transaction. */
     public void awaitOpenSends() {
         jdbc().sql("CREATE INDEX ledger_first ON ledger (first_message)").update();
@@ -96,7 +104,7 @@ public record Tables(Database database) {
     /** Leaves out the ticks, which never end, and the calls that were ordered to become dead letters. */
     private String messages() {
         return """
-   (SELECT id, dead_reason, payload FROM %s
+   (SELECT id, queue, dead_reason, payload FROM %s
     WHERE queue NOT LIKE '%s%%' AND (queue <> '%s' OR coalesce(dead_reason, '') <> '%s')) message_rows""".formatted(database.messageTable(), Ticks.QUEUE, Workflows.PART, Reason.REJECTED);
     }
 
