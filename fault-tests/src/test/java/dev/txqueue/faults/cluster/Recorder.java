@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Collects the history while it happens. */
 public final class Recorder {
@@ -139,7 +138,7 @@ public final class Recorder {
 
     public synchronized boolean hasWorkedEveryLaneSince(Node worker, long time) {
         Map<Lane, Long> deliveries = deliveriesOf(worker.name());
-        return Stream.of(Lane.values()).allMatch(lane -> deliveries.getOrDefault(lane, Long.MIN_VALUE) >= time);
+        return Lane.shared().stream().allMatch(lane -> deliveries.getOrDefault(lane, Long.MIN_VALUE) >= time);
     }
 
     public synchronized boolean hasEveryScheduleTickedSince(long time) {

@@ -11,7 +11,6 @@ import dev.txqueue.faults.node.Lane;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -154,7 +153,7 @@ public final class Checker {
     /** Asks for progress from every node and of every older message, lest one node or a later restart hide a stall. */
     private void checkRecovery(Round round) {
         Map<String, Set<Lane>> idle = new TreeMap<>();
-        round.workers().forEach(worker -> idle.put(worker, EnumSet.allOf(Lane.class)));
+        round.workers().forEach(worker -> idle.put(worker, Lane.shared()));
         history.finishes().stream()
                 .filter(finish -> round.quietAt(finish.startedAt()))
                 .forEach(finish -> idle.get(finish.worker()).remove(finish.lane()));

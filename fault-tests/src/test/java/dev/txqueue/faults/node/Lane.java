@@ -1,6 +1,8 @@
 package dev.txqueue.faults.node;
 
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 
 /** A queue with one kind of listener. */
 public enum Lane {
@@ -13,6 +15,11 @@ public enum Lane {
     AT_MOST_ONCE,
     DEBOUNCED,
     WORKFLOW;
+
+    /** Those of which every worker gets its share. A busy group stays with the node whose ack frees its place. */
+    public static Set<Lane> shared() {
+        return EnumSet.complementOf(EnumSet.of(GROUPED));
+    }
 
     public String queue() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
