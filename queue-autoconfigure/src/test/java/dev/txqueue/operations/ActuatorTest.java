@@ -39,6 +39,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -290,7 +291,9 @@ class ActuatorTest {
     @ValueSource(strings = {"prometheus-rules.yml", "grafana-dashboard.json", "monitoring.md"})
     void everyMetricAndLabelValueThatTheManualNamesIsScraped(String file) throws Exception {
         web.queue("measured").send("x");
-        web.queue("measured").schedule("daily", Recurrence.fixedRate(Duration.ofDays(1)), "x");
+        // A tick that was due could be sent, and counted, by the other node first.
+        Recurrence farOff = Recurrence.fixedRate(Duration.ofDays(1)).from(Instant.parse("2999-01-01T00:00:00Z"));
+        web.queue("measured").schedule("daily", farOff, "x");
         web.admin().runSchedule("measured", "daily");
         // This node runs no workflow, and the meter exists only once it has counted.
         new WorkflowMeters(web.bean(PublishedMeters.class))
