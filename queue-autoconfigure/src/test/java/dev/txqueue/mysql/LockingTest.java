@@ -13,19 +13,16 @@ import dev.txqueue.QueueReceiver;
 import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Effects;
+import dev.txqueue.conformance.fixture.HandLeases;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
-import dev.txqueue.internal.message.Position;
-import dev.txqueue.internal.policy.QueuePolicies;
-import dev.txqueue.internal.store.lease.Leasing;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
@@ -108,18 +105,10 @@ class LockingTest {
         Node node = cluster.start();
         List<SendResult> sent = node.queue("q").sendAll(Collections.nCopies(1000, "job"));
         Store store = node.bean(Store.class);
-        Leasing.Request request = new Leasing.Request(
-                "q",
-                store.leases().newToken(),
-                node.bean(QueuePolicies.class).of("q"),
-                TimeUnit.MINUTES.toMicros(1),
-                10,
-                Long.MAX_VALUE,
-                Collections.nCopies(Position.TIERS, Position.HEAD),
-                false);
+        HandLeases leases = new HandLeases(node);
 
         List<Lease> second = store.worker().transact(open -> {
-            store.leasing().exchange(open, List.of(), List.of(), List.of(request));
+            leases.lease(open, leases.request(10, Long.MAX_VALUE));
             return node.bean(QueueReceiver.class).receive("q", 10, Duration.ofMinutes(1));
         });
 

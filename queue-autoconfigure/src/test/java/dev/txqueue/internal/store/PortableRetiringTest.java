@@ -3,17 +3,13 @@ package dev.txqueue.internal.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.conformance.fixture.Cluster;
+import dev.txqueue.conformance.fixture.HandLeases;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
-import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.policy.QueuePolicies;
-import dev.txqueue.internal.store.lease.Leasing;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -40,20 +36,7 @@ class PortableRetiringTest {
     }
 
     private static List<StoredMessage> leaseTwo(Node node) {
-        Store store = node.bean(Store.class);
-        Leasing.Request request = new Leasing.Request(
-                "q",
-                store.leases().newToken(),
-                node.bean(QueuePolicies.class).of("q"),
-                TimeUnit.HOURS.toMicros(1),
-                2,
-                Long.MAX_VALUE,
-                Collections.nCopies(Position.TIERS, Position.HEAD),
-                false);
-        return store.worker()
-                .call(session -> store.leasing().exchange(session, List.of(), List.of(), List.of(request)))
-                .grants()
-                .get(0)
-                .messages();
+        HandLeases leases = new HandLeases(node);
+        return leases.lease(leases.request(2, Long.MAX_VALUE)).messages();
     }
 }

@@ -10,12 +10,10 @@ import dev.txqueue.Priority;
 import dev.txqueue.QueueListener;
 import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
+import dev.txqueue.conformance.fixture.HandLeases;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
-import dev.txqueue.internal.Store;
-import dev.txqueue.internal.message.Position;
 import dev.txqueue.internal.message.StoredMessage;
-import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.lease.Leasing;
 import java.time.Duration;
 import java.util.Collections;
@@ -24,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
@@ -139,21 +136,8 @@ class FollowersTest {
     }
 
     private static Leasing.Grant lease(Node node, int followers, long maxBytes) {
-        Store store = node.bean(Store.class);
-        Leasing.Request request = new Leasing.Request(
-                        "q",
-                        store.leases().newToken(),
-                        node.bean(QueuePolicies.class).of("q"),
-                        TimeUnit.HOURS.toMicros(1),
-                        100,
-                        maxBytes,
-                        Collections.nCopies(Position.TIERS, Position.HEAD),
-                        false)
-                .withFollowers(followers);
-        return store.worker()
-                .call(session -> store.leasing().exchange(session, List.of(), List.of(), List.of(request)))
-                .grants()
-                .get(0);
+        HandLeases leases = new HandLeases(node);
+        return leases.lease(leases.request(100, maxBytes).withFollowers(followers));
     }
 
     /** Each payload is its group's name. */
