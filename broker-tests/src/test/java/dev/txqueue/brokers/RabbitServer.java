@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.databases.ChildProcess;
 import dev.txqueue.databases.InstalledProgram;
+import dev.txqueue.databases.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,9 +20,9 @@ final class RabbitServer implements AutoCloseable {
     // On Debian the name on the path is a wrapper for the system's service, and the launcher stands beside it.
     private final Path launcher =
             InstalledProgram.require("rabbitmq-server").toRealPath().resolveSibling("rabbitmq-server");
-    private final int port = ChildProcess.freePort();
-    private final int mapperPort = ChildProcess.freePort();
-    private final int distributionPort = ChildProcess.freePort();
+    private final int port = Ports.reserve();
+    private final int mapperPort = Ports.reserve();
+    private final int distributionPort = Ports.reserve();
     private final ChildProcess mapper;
     private ChildProcess process;
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.Delivery;
 import dev.txqueue.DeliveryInterceptor;
-import dev.txqueue.databases.ChildProcess;
+import dev.txqueue.databases.Ports;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ class SqsTest {
     private static final List<String> KEYS = List.of("a", "ключ с пробелом", "k".repeat(500));
     private static final int PER_KEY = 10;
 
-    private final int port = ChildProcess.freePort();
+    private final int port = Ports.reserve();
 
     @AutoClose("stopAndWait")
     private final SQSRestServer server =

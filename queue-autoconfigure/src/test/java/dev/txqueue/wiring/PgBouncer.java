@@ -4,10 +4,9 @@ import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.databases.InstalledProgram;
+import dev.txqueue.databases.Ports;
 import dev.txqueue.databases.TestDatabase;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,10 +41,7 @@ final class PgBouncer implements AutoCloseable {
     PgBouncer(TestDatabase target, Path directory) throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(InstalledProgram.require("pgbouncer").toString()));
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Ports.reserve();
         URI server = URI.create(target.url().substring("jdbc:".length()));
         Path settings = Files.writeString(
                 directory.resolve("pgbouncer.ini"),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.txqueue.databases.ChildProcess;
+import dev.txqueue.databases.Ports;
 import dev.txqueue.databases.PostgresServer;
 import dev.txqueue.databases.Slow;
 import java.io.File;
@@ -52,7 +53,7 @@ class AheadOfTimeTest {
 
     @Test
     void theShopRunsFromGeneratedCode() {
-        int port = ChildProcess.freePort();
+        int port = Ports.reserve();
         try (ChildProcess shop =
                 java("shop", "-Dspring.aot.enabled=true", SHOP, "--server.port=" + port, "--shop.report-step=0s")) {
             shop.awaitPort(port);

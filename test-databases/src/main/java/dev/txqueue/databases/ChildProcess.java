@@ -3,7 +3,6 @@ package dev.txqueue.databases;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -43,14 +42,6 @@ public final class ChildProcess implements AutoCloseable {
         java.command().addAll(arguments);
         java.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         return java;
-    }
-
-    public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** Waits until the program accepts connections on this loopback port. */

@@ -32,7 +32,7 @@ public final class KafkaServer implements AutoCloseable {
             broker.session.timeout.ms=4000
             """;
 
-    private final int port = ChildProcess.freePort();
+    private final int port = Ports.reserve();
     private final Path directory;
     private final List<String> jvmFlags;
     private ChildProcess process;
@@ -43,7 +43,7 @@ public final class KafkaServer implements AutoCloseable {
         this.jvmFlags = jvmFlags;
         FileSystemUtils.deleteRecursively(directory);
         Files.createDirectories(directory);
-        Files.writeString(directory.resolve("server.properties"), SETTINGS.formatted(port, ChildProcess.freePort()));
+        Files.writeString(directory.resolve("server.properties"), SETTINGS.formatted(port, Ports.reserve()));
         try (ChildProcess format =
                 run("kafka.tools.StorageTool", "format", "-t", "TxQueueTestsClusterIdA", "-c", "server.properties")) {
             if (format.awaitExit() != 0) {

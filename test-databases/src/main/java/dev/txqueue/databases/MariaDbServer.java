@@ -2,8 +2,6 @@ package dev.txqueue.databases;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,9 +36,7 @@ public final class MariaDbServer implements AutoCloseable {
     private MariaDbServer(Path server, Path installer, Map<String, String> settings)
             throws IOException, InterruptedException {
         directory = Files.createTempDirectory("mariadb");
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        port = Ports.reserve();
         if (launch(installer, List.of("--skip-test-db")).waitFor() != 0) {
             throw new IllegalStateException("MariaDB's data directory could not be made:\n" + log());
         }

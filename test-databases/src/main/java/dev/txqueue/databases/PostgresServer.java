@@ -39,6 +39,7 @@ public final class PostgresServer implements AutoCloseable {
     /** Starts a private server. {@code fsync} and {@code synchronous_commit} are off unless the settings say "on". */
     public static PostgresServer embedded(Map<String, String> settings) {
         EmbeddedPostgres.Builder builder = EmbeddedPostgres.builder()
+                .setPort(Ports.reserve())
                 .setPGStartupWait(Duration.ofMinutes(1))
                 .setLocaleConfig("locale", "C")
                 .setServerConfig("listen_addresses", "127.0.0.1");

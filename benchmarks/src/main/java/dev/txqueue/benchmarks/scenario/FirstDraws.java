@@ -10,10 +10,7 @@ import dev.txqueue.benchmarks.result.Metric;
 import dev.txqueue.benchmarks.result.Round;
 import dev.txqueue.benchmarks.result.Statistics;
 import dev.txqueue.databases.InstalledProgram;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import dev.txqueue.databases.Ports;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -79,7 +76,7 @@ public final class FirstDraws implements Scenario {
             installation.gather(stage, database);
             database.checkpoint();
         }
-        int port = freePort();
+        int port = Ports.reserve();
         Map<String, String> settings = new HashMap<>(stage.entrant().properties());
         settings.putAll(Map.of(
                 "spring.main.web-application-type", "servlet",
@@ -123,14 +120,6 @@ public final class FirstDraws implements Scenario {
                 metric,
                 Statistics.median(times.stream().mapToDouble(time -> time).toArray())));
         return new Round(Duration.ofNanos(System.nanoTime() - start), medians, List.of());
-    }
-
-    private static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     @Override

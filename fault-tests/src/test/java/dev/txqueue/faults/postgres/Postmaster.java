@@ -1,13 +1,12 @@
 package dev.txqueue.faults.postgres;
 
+import dev.txqueue.databases.Ports;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.faults.cluster.Patience;
 import dev.txqueue.faults.cluster.Signal;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -40,21 +39,19 @@ final class Postmaster {
     private final String program;
     private final Path data;
     private final Path log;
-    private final int port;
+    private final int port = Ports.reserve();
     private volatile @Nullable Process process;
 
-    private Postmaster(String program, Path data, Path log) throws IOException {
+    private Postmaster(String program, Path data, Path log) {
         this.program = program;
         this.data = data;
         this.log = log;
-        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            this.port = free.getLocalPort();
-        }
     }
 
     /** A new server that is not yet running. */
     static Postmaster initialize(Path data, Path log) throws IOException {
         EmbeddedPostgres.builder()
+                .setPort(Ports.reserve())
                 .setDataDirectory(data)
                 .setCleanDataDirectory(false)
                 .setLocaleConfig("locale", "C")
