@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -175,10 +176,9 @@ final class FaultRun implements AutoCloseable {
         return inTime(() -> {
             long newest = Patience.await("the database answers").until(cluster.tables()::newestId, id -> true);
             Patience.awaitZero("the older messages are done", () -> {
-                long unsettled = cluster.tables().unsettledUpTo(newest);
-                List<String> queues = cluster.tables().unsettledQueues(newest);
-                holds("messages in " + queues, queues.isEmpty());
-                return unsettled + redriveUnlucky();
+                Map<String, Long> unsettled = cluster.tables().unsettledUpTo(newest);
+                holds("messages in " + unsettled.keySet(), unsettled.isEmpty());
+                return unsettled.values().stream().mapToLong(Long::longValue).sum() + redriveUnlucky();
             });
             Patience.await("every node works again").until(condition::getAsBoolean);
         });

@@ -130,7 +130,11 @@ class ProcessTest {
     private static History drain(Cluster cluster) throws IOException, InterruptedException {
         Patience.awaitZero(
                 "the backlog shrinks", () -> (long) cluster.recorder().backlog());
-        Patience.awaitZero("the queues are empty", () -> cluster.tables().unsettledUpTo(Long.MAX_VALUE));
+        Patience.awaitZero(
+                "the queues are empty",
+                () -> cluster.tables().unsettledUpTo(Long.MAX_VALUE).values().stream()
+                        .mapToLong(Long::longValue)
+                        .sum());
         History history = cluster.finish();
         assertThat(Violation.summary(Checker.check(history))).isEmpty();
         return history;

@@ -9,7 +9,9 @@ import dev.txqueue.faults.node.Ticks;
 import dev.txqueue.faults.node.Workflows;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -34,20 +36,16 @@ public record Tables(Database database) {
                 .single();
     }
 
-    /** How many messages up to this id are left, apart from dead letters. */
-    public long unsettledUpTo(long id) {
-        return jdbc().sql("SELECT count(*) FROM " + messages() + " WHERE id <= ? AND dead_reason IS NULL")
+    /** How many messages up to this id are left in each queue that has any, apart from dead letters. */
+    public Map<String, Long> unsettledUpTo(long id) {
+        Map<String, Long> counts = new TreeMap<>();
+        jdbc().sql("SELECT queue, count(*) FROM " + messages()
+                        + " WHERE id <= ? AND dead_reason IS NULL GROUP BY queue")
                 .param(id)
-                .query(Long.class)
-                .single();
-    }
-
-    /** The queues that hold those. */
-    public List<String> unsettledQueues(long id) {
-        return jdbc().sql("SELECT DISTINCT queue FROM " + messages() + " WHERE id <= ? AND dead_reason IS NULL")
-                .param(id)
-                .query((row, number) -> new String(row.getBytes(1), StandardCharsets.UTF_8))
-                .list();
+                .query(row -> {
+                    counts.put(new String(row.getBytes(1), StandardCharsets.UTF_8), row.getLong(2));
+                });
+        return counts;
     }
 
     /** A send that its sender gave up on may still commit. Building an index waits for every such transaction. */
