@@ -22,7 +22,6 @@ import dev.txqueue.observation.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,6 @@ public final class DatabaseReceiver implements QueueReceiver {
 
     private final Sessions sessions;
     private final Leases leases;
-
     private final Settler settler;
     private final Codecs codecs;
     private final QueuePolicies policies;
@@ -53,7 +51,6 @@ public final class DatabaseReceiver implements QueueReceiver {
             QueuePolicies policies) {
         this.sessions = sessions;
         this.leases = leases;
-
         this.settler = settler;
         this.codecs = codecs;
         this.policies = policies;
@@ -143,17 +140,7 @@ public final class DatabaseReceiver implements QueueReceiver {
                         leasedAt.getOrDefault(message.token(), 0L),
                         lease(message).outcomeOf(requireNonNull(asked.get(Receipt.of(message))), session.now())))
                 .toList();
-        Iterator<Optional<Outcome>> outcomes =
-                settler.settle(session, settlements).iterator();
-        Map<Receipt, Optional<Outcome>> done = new HashMap<>();
-        settlements.forEach(it -> done.put(Receipt.of(it.message()), outcomes.next()));
-        leases.deleteAll(
-                session,
-                done.entrySet().stream()
-                        .filter(it -> it.getValue().isPresent())
-                        .map(it -> it.getKey().token())
-                        .toList());
-        return done;
+        return ManualLease.settleAll(session, settler, leases, settlements);
     }
 
     private boolean settleAlone(Receipt receipt, LeaseOutcome outcome) {

@@ -17,6 +17,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 
 /**
@@ -24,6 +26,8 @@ import org.springframework.context.SmartLifecycle;
  * wake-ups is one sweep for all their queues. Nothing runs until the first one waits.
  */
 public final class LongPolls implements Wakeups.Listener, SmartLifecycle {
+
+    private static final Logger log = LoggerFactory.getLogger(LongPolls.class);
 
     private final QueueReceiver receiver;
     private final Sessions sessions;
@@ -180,10 +184,14 @@ public final class LongPolls implements Wakeups.Listener, SmartLifecycle {
             List<Lease> received = receiver.receive(line.queue, poll.max(), poll.leaseDuration());
             if (!received.isEmpty() && !poll.answer().complete(received)) {
                 // Its client has gone meanwhile.
-                received.forEach(ManualLease::handBack);
+                ManualLease.handBack(received);
             }
         } catch (RuntimeException e) {
-            poll.answer().completeExceptionally(e);
+            if (!poll.answer().completeExceptionally(e)) {
+                log.warn(
+                        "A long poll failed after its client had gone. Its messages return when their leases run out",
+                        e);
+            }
         } finally {
             served(line, poll);
         }

@@ -9,6 +9,7 @@ import dev.txqueue.Limits;
 import dev.txqueue.internal.delivery.MessageView;
 import dev.txqueue.internal.delivery.OutcomeRules;
 import dev.txqueue.internal.jdbc.Micros;
+import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.DeliveryOutcome;
 import dev.txqueue.internal.message.Failure;
@@ -22,7 +23,11 @@ import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.observation.Outcome;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongFunction;
 import org.springframework.dao.CannotAcquireLockException;
 
@@ -54,11 +59,42 @@ final class ManualLease extends MessageView implements Lease {
         return message;
     }
 
-    /** Returns a message that was received but never handed out, with no attempt spent. */
-    static void handBack(Lease lease) {
-        if (lease instanceof ManualLease own) {
-            own.settle(now -> DeliveryOutcome.RELEASE, false);
-        }
+    /** Returns messages that were received together but never handed out, with no attempt spent. */
+    static void handBack(List<Lease> received) {
+        List<ManualLease> own = received.stream()
+                .filter(ManualLease.class::isInstance)
+                .map(ManualLease.class::cast)
+                .toList();
+        own.stream().findFirst().ifPresent(any -> any.handBackAll(own));
+    }
+
+    private void handBackAll(List<ManualLease> all) {
+        List<Settlement> releases = all.stream()
+                .map(it -> new Settlement(it.message, 0, DeliveryOutcome.RELEASE))
+                .toList();
+        Map<Receipt, Optional<Outcome>> done = sessions.transact(session -> {
+            leases.lockAll(session, all.stream().map(it -> it.message.token()).toList());
+            return settleAll(session, settler, leases, releases);
+        });
+        all.stream()
+                .filter(it -> requireNonNull(done.get(Receipt.of(it.message))).isEmpty())
+                .forEach(locked -> locked.settle(now -> DeliveryOutcome.RELEASE, false));
+    }
+
+    /** Settles messages whose leases are locked, and says what became of each, as {@link Settler#settle} does. */
+    static Map<Receipt, Optional<Outcome>> settleAll(
+            Session session, Settler settler, Leases leases, List<Settlement> settlements) {
+        Iterator<Optional<Outcome>> outcomes =
+                settler.settle(session, settlements).iterator();
+        Map<Receipt, Optional<Outcome>> done = new HashMap<>();
+        settlements.forEach(it -> done.put(Receipt.of(it.message()), outcomes.next()));
+        leases.deleteAll(
+                session,
+                done.entrySet().stream()
+                        .filter(it -> it.getValue().isPresent())
+                        .map(it -> it.getKey().token())
+                        .toList());
+        return done;
     }
 
     /** Returns whether the message may be handed out. If it may not, it has been settled or is lost. */

@@ -17,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 
@@ -43,6 +44,9 @@ final class QueueReader {
      */
     record Share(List<StoredMessage> messages, long leasedAt, long nextBytes) {}
 
+    /** The tokens of a request that failed. The database may have granted it, or may do so until {@code mayCommitUntil}. */
+    private record Unanswered(List<Long> tokens, long mayCommitUntil) {}
+
     private final String queue;
     private final long duration;
     private final Sessions sessions;
@@ -50,6 +54,8 @@ final class QueueReader {
     private final Throttle throttle;
     private final QueuePolicies policies;
     private final GroupCommit<Want, Supplier<Share>> together = new GroupCommit<>(group -> leaseOrFail(group.get()));
+
+    private final List<Unanswered> unanswered = new ArrayList<>();
 
     /** Where the last lease stopped in a backlog. */
     private @Nullable Cursor bookmark;
@@ -90,6 +96,7 @@ final class QueueReader {
     }
 
     private List<Share> leaseFor(List<Want> wants) {
+        unanswered.removeIf(this::handBack);
         long start = System.nanoTime();
         Cursor saved = start - trustedUntil > 0 ? null : bookmark;
         bookmark = null;
@@ -97,9 +104,7 @@ final class QueueReader {
             leases.grace().watching(sessions).transact(session -> leases.reclaimExpired(session, queue));
         }
         Cursor cursor = saved == null ? new Cursor(Position.HEAD) : saved;
-        Leasing.Request request = request(wants, cursor);
-        Function<Session, Throttle.Result> lease = session -> throttle.lease(session, request);
-        Throttle.Result result = request.policy().isThrottled() ? sessions.transact(lease) : sessions.call(lease);
+        Throttle.Result result = ask(request(wants, cursor));
         Leasing.Grant grant = result.grant();
         if (!grant.messages().isEmpty() && grant.isFull()) {
             cursor.advance(grant, result.now());
@@ -120,6 +125,25 @@ final class QueueReader {
             shares.add(new Share(own, result.now(), nextBytes));
         }
         return shares;
+    }
+
+    private Throttle.Result ask(Leasing.Request request) {
+        Function<Session, Throttle.Result> lease = session -> throttle.lease(session, request);
+        try {
+            return request.policy().isThrottled() ? sessions.transact(lease) : sessions.call(lease);
+        } catch (DataAccessException e) {
+            List<Long> tokens = LongStream.range(request.token(), request.token() + request.max())
+                    .boxed()
+                    .toList();
+            unanswered.add(new Unanswered(tokens, System.nanoTime() + Sessions.DEADLINE.toNanos()));
+            throw e;
+        }
+    }
+
+    /** Returns whether that request is done with. */
+    private boolean handBack(Unanswered request) {
+        boolean isOver = System.nanoTime() - request.mayCommitUntil() > 0;
+        return sessions.transact(session -> leases.handBack(session, request.tokens())) || isOver;
     }
 
     private Leasing.Request request(List<Want> wants, Cursor cursor) {

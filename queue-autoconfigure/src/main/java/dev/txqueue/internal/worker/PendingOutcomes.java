@@ -13,9 +13,7 @@ import dev.txqueue.internal.store.lease.Leasing;
 import dev.txqueue.internal.store.lease.Settler;
 import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.observation.Outcome;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -60,7 +58,7 @@ final class PendingOutcomes {
     private final List<Finished> collected = new ArrayList<>();
     private final List<Long> emptied = new ArrayList<>();
     private final List<Long> retiring = new ArrayList<>();
-    private final Deque<Long> unanswered = new ArrayDeque<>();
+    private final List<Long> unanswered = new ArrayList<>();
     private long emptiedSince;
     private boolean hasBacklog;
     private boolean lastWriteFailed;
@@ -194,9 +192,9 @@ final class PendingOutcomes {
             List<Finished> some = collected.subList(0, Math.min(collected.size(), Sql.MAX_LIST));
             written(some, sessions.transact(session -> settler.settle(session, settlements(some))));
         }
-        while (!unanswered.isEmpty()) {
-            sessions.change(session -> leases.handBack(session, unanswered.getFirst()));
-            unanswered.removeFirst();
+        if (!unanswered.isEmpty()) {
+            sessions.change(session -> leases.handBack(session, unanswered));
+            unanswered.clear();
         }
         lastWriteFailed = false;
     }

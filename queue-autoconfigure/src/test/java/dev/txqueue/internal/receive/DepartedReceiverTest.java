@@ -3,21 +3,26 @@ package dev.txqueue.internal.receive;
 import static dev.txqueue.conformance.fixture.Patience.PATIENCE;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.txqueue.AtMostOnce;
 import dev.txqueue.Lease;
 import dev.txqueue.QueueReceiver;
+import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Variant;
 import dev.txqueue.internal.Store;
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Sessions;
+import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicies;
+import dev.txqueue.internal.store.lease.Throttle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AutoClose;
@@ -44,32 +49,27 @@ class DepartedReceiverTest {
     void whatWasLeasedForACancelledPollGoesBackUnstarted() {
         CompletableFuture<CompletableFuture<?>> poll = new CompletableFuture<>();
         QueueReceiver losingItsClient = ProxyFactory.getProxy(QueueReceiver.class, (MethodInterceptor) call -> {
-            List<Lease> received = receiver.receive("q", 1, HOUR);
+            List<Lease> received = receiver.receive("q", 3, HOUR);
             poll.join().cancel(false);
             return received;
         });
         LongPolls polls =
                 new LongPolls(losingItsClient, store.side(), store.leasing(), store.leases(), store.wakeups(), HOUR);
-        node.queue("q").send(new Charge(5));
+        node.queue("q").sendAll(List.of(new Charge(5), new Charge(6), new Charge(7)));
 
-        poll.complete(polls.await("q", 1, HOUR, HOUR));
+        poll.complete(polls.await("q", 3, HOUR, HOUR));
         await().until(() -> poll.join().isCancelled());
         polls.stop();
 
-        assertThat(await().until(() -> receiver.receive("q", 1, HOUR), leases -> !leases.isEmpty()))
+        assertThat(await().until(() -> receiver.receive("q", 3, HOUR), leases -> !leases.isEmpty()))
                 .map(Lease::attempt)
-                .containsExactly(1);
+                .containsExactly(1, 1, 1);
     }
 
     @Test
     void anInterruptFailsOnlyItsOwnReceiverOfThoseThatShareALease() {
         CompletableFuture<Boolean> gate = new CompletableFuture<>();
-        QueueReader reader = new QueueReader(
-                new QueueReader.Terms("q", Micros.of(HOUR)),
-                asOnVirtualThreads(gate),
-                store.leases(),
-                store.throttle(),
-                node.bean(QueuePolicies.class));
+        QueueReader reader = reader(asOnVirtualThreads(gate));
         Function<Boolean, FutureTask<QueueReader.Share>> lineUp = interrupted -> {
             var task = new FutureTask<>(() -> reader.lease(new QueueReader.Want(1, QueueReader.MAX_BYTES)));
             Thread thread = new Thread(task);
@@ -91,6 +91,40 @@ class DepartedReceiverTest {
                 .withThrowableThat()
                 .withCauseInstanceOf(DataAccessResourceFailureException.class);
         assertThat(other).succeedsWithin(PATIENCE).matches(share -> share.nextBytes() > 0, "is told to look again");
+    }
+
+    @Test
+    void aLeaseWhoseAnswerWasLostGoesBackAtTheNextLook() {
+        List<Long> sent = node.queue("q").sendAll(List.of("one", "two")).stream()
+                .map(SendResult::id)
+                .toList();
+        AtomicBoolean losesAnswer = new AtomicBoolean(true);
+        ProxyFactory sessions = new ProxyFactory(store.side());
+        sessions.addAdvice((MethodInterceptor) call -> {
+            Object answer = call.proceed();
+            if (answer instanceof Throttle.Result && losesAnswer.getAndSet(false)) {
+                throw new DataAccessResourceFailureException("Connection reset");
+            }
+            return answer;
+        });
+        QueueReader reader = reader((Sessions) sessions.getProxy());
+        QueueReader.Want both = new QueueReader.Want(2, QueueReader.MAX_BYTES);
+
+        assertThatThrownBy(() -> reader.lease(both)).hasMessage("Connection reset");
+
+        assertThat(reader.lease(both).messages())
+                .noneMatch(StoredMessage::isSuspect)
+                .map(StoredMessage::id)
+                .isEqualTo(sent);
+    }
+
+    private QueueReader reader(Sessions sessions) {
+        return new QueueReader(
+                new QueueReader.Terms("q", Micros.of(HOUR)),
+                sessions,
+                store.leases(),
+                store.throttle(),
+                node.bean(QueuePolicies.class));
     }
 
     /** There an interrupt closes the connection. Every call first waits for the gate. */

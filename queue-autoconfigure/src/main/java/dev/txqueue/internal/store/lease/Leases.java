@@ -83,9 +83,14 @@ public final class Leases {
         return expired.stream().filter(lease -> reclaim(session, lease, true)).count();
     }
 
-    /** Puts back the messages of a lease whose answer never reached this node, so that none of them started. */
-    public void handBack(Session session, long token) {
-        lock(session, token).ifPresent(lease -> reclaim(session, lease, false));
+    /**
+     * Puts back the messages of leases whose answer never reached this node, so that none of them started. Returns whether
+     * any of them had been granted.
+     */
+    public boolean handBack(Session session, List<Long> tokens) {
+        List<LeaseRow> granted = lock(session, tokens);
+        granted.forEach(lease -> reclaim(session, lease, false));
+        return !granted.isEmpty();
     }
 
     /** Makes a message's own lease end this long from now, unless it is lost or the message is cancelled. */
@@ -115,12 +120,7 @@ public final class Leases {
 
     /** Waits for these leases in one order, so that rivals for their messages take turns. Returns when each began. */
     public Map<Long, Long> lockAll(Session session, List<Long> tokens) {
-        return session
-                .sql("lock-leases")
-                .in("tokens", tokens.stream().distinct().sorted().toList())
-                .list(LeaseRow::read)
-                .stream()
-                .collect(Collectors.toMap(LeaseRow::token, LeaseRow::leasedAt));
+        return lock(session, tokens).stream().collect(Collectors.toMap(LeaseRow::token, LeaseRow::leasedAt));
     }
 
     /** Deletes leases of single messages that have been settled. */
@@ -172,6 +172,12 @@ public final class Leases {
 
     private static Optional<LeaseRow> lock(Session session, long token) {
         return session.sql("lock-lease").with("token", token).first(LeaseRow::read);
+    }
+
+    private static List<LeaseRow> lock(Session session, List<Long> tokens) {
+        return session.sql("lock-leases")
+                .in("tokens", tokens.stream().distinct().sorted().toList())
+                .list(LeaseRow::read);
     }
 
     /** A locked message is in the middle of an ack that may still roll back, so its lease stays for another try. */
