@@ -1,17 +1,22 @@
 package dev.txqueue.conformance;
 
+import static dev.txqueue.conformance.fixture.Patience.PATIENCE;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static dev.txqueue.conformance.fixture.Patience.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txqueue.MessageFilter;
 import dev.txqueue.QueueReceiver;
+import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.MessageRows;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 @OnEveryDatabase
@@ -19,24 +24,87 @@ class MoveBesideAckTest {
 
     private static final Duration HOUR = Duration.ofHours(1);
 
+    private final String from = "from-" + UUID.randomUUID();
+    private final String to = "to-" + UUID.randomUUID();
+
     @Test
     void anAckThatIsUnderWayDoesNotHandItsKeyPastAnEarlierMessageThatIsMovedIn(Node node) {
         Store store = node.bean(Store.class);
         QueueReceiver receiver = node.bean(QueueReceiver.class);
-        long earlier = node.queue("from").orderingKey("k").send("earlier").id();
-        node.queue("to").orderingKey("k").sendAll(List.of("running", "later"));
-        long running = receiver.receive("to", 1, HOUR).get(0).id();
+        long earlier = node.queue(from).orderingKey("k").send("earlier").id();
+        node.queue(to).orderingKey("k").sendAll(List.of("running", "later"));
+        long running = receiver.receive(to, 1, HOUR).get(0).id();
 
         var move = store.worker().transact(session -> {
             store.leasing().exchange(session, MessageRows.read(session, List.of(running)), List.of(), List.of());
-            var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue("from"), "to"));
-            await().until(() -> node.find(earlier).queue().equals("to"));
+            var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
+            await().until(() -> node.find(earlier).queue().equals(to));
             return operator;
         });
         move.join();
 
-        assertThat(receiver.receive("to", 10, HOUR))
+        assertThat(received(node)).containsExactly("earlier");
+    }
+
+    @Test
+    void aLaterMessageThatWasLockedGivesWayOnceItIsFree(Node node) {
+        long earlier = node.queue(from).orderingKey("k").send("earlier").id();
+        long later = node.queue(to).orderingKey("k").send("later").id();
+        unblockAll(node);
+
+        var move = node.bean(Store.class).worker().transact(session -> {
+            MessageRows.lock(session, later);
+            var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
+            await().until(() -> node.find(earlier).queue().equals(to));
+            return operator;
+        });
+        move.join();
+
+        assertThat(received(node)).containsExactly("earlier");
+    }
+
+    @Test
+    void aHeadThatStaysLockedIsReportedAndTheOtherKeysTakeTheirPlaces(Cluster cluster) throws SQLException {
+        Node node = cluster.start();
+        Sessions sessions = node.bean(Store.class).worker();
+        node.queue(from).orderingKey("stuck").send("earlier of stuck");
+        long earlier = node.queue(from).orderingKey("z").send("earlier").id();
+        long stuck = node.queue(to).orderingKey("stuck").send("later of stuck").id();
+        long later = node.queue(to).orderingKey("z").send("later").id();
+        unblockAll(node);
+
+        cluster.whileLocked(stuck, () -> {
+            var move = sessions.transact(briefly -> {
+                MessageRows.lock(briefly, later);
+                var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
+                await().until(() -> node.find(earlier).queue().equals(to));
+                return operator;
+            });
+            return assertThat(move)
+                    .failsWithin(PATIENCE)
+                    .withThrowableThat()
+                    .withMessageContaining(
+                            "Messages were moved to " + to + ", but its message " + stuck + " stayed locked");
+        });
+
+        assertThat(received(node)).contains("earlier").doesNotContain("later");
+    }
+
+    /** Leaves the first message of each key waiting and unstarted. */
+    private void unblockAll(Node node) {
+        Store store = node.bean(Store.class);
+        List<Long> tokens = node.bean(QueueReceiver.class).receive(to, 10, HOUR).stream()
+                .map(lease -> store.worker()
+                        .call(session -> MessageRows.read(session, List.of(lease.id()))
+                                .get(0)
+                                .token()))
+                .toList();
+        store.worker().change(session -> store.leases().handBack(session, tokens));
+    }
+
+    private List<String> received(Node node) {
+        return node.bean(QueueReceiver.class).receive(to, 10, HOUR).stream()
                 .map(lease -> lease.payload(String.class))
-                .containsExactly("earlier");
+                .toList();
     }
 }

@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
 
 /** Gives what one transaction has moved its place among the messages that its ordering keys have in the new queue. */
 final class Arrivals {
@@ -43,7 +45,7 @@ final class Arrivals {
     private final String queue;
     private final Map<String, Long> firstOfKeys = new HashMap<>();
     private final Set<Long> letters = new HashSet<>();
-    private final List<MessageRow> handingOn = new ArrayList<>();
+    private final List<MessageRow> busyHeads = new ArrayList<>();
 
     /** By key, the workflows that had begun and held it. */
     private final Map<String, MessageRow> workflows = new HashMap<>();
@@ -103,29 +105,54 @@ final class Arrivals {
         if (!taken.isEmpty()) {
             throw new KeysTaken(taken);
         }
-        busy.values().stream().filter(head -> head.state() == State.RUNNING).forEach(handingOn::add);
+        busy.values().stream().filter(head -> !head.isDead()).forEach(busyHeads::add);
         requireNonNull(givesWay.get(true)).stream()
-                .filter(head ->
-                        workflows.containsKey(keyOf(head)) || head.id() > requireNonNull(firstOfKeys.get(keyOf(head))))
+                .filter(head -> workflows.containsKey(keyOf(head)) || wasSentLater(head))
                 .forEach(head -> transitions.block(session, head));
         transitions.unblock(session, List.copyOf(workflows.values()));
         workflows.values().forEach(workflow -> session.wake(queue, workflow.dueAt()));
     }
 
     /**
-     * Call this after the commit. An ack that was under way could not see the arrivals, and may have handed their key to
-     * a later message. The wait for it holds no other lock, since that ack may want the queue's.
+     * Call this after the commit. A head that someone else had locked could not give way, and its ack, which did not see
+     * the arrivals, may have handed their key to a later message. The wait for it holds no other lock, since that ack may
+     * want the queue's.
      */
     void overtakeSuccessors(Sessions sessions) {
-        for (MessageRow acked : handingOn) {
-            sessions.change(session -> MessageRows.lock(session, acked.id()));
+        if (busyHeads.isEmpty()) {
+            return;
+        }
+        Arrivals again = new Arrivals(transitions, unblocker, queue);
+        busyHeads.forEach(head -> again.firstOfKeys.put(keyOf(head), firstOfKeyOf(head)));
+        try {
+            busyHeads.forEach(head -> awaitUnlocked(sessions, head));
+        } finally {
             sessions.change(session -> {
-                Arrivals again = new Arrivals(transitions, unblocker, queue);
-                again.firstOfKeys.put(keyOf(acked), requireNonNull(firstOfKeys.get(keyOf(acked))));
                 again.takeTheirPlaces(session);
-                Nudges.add(session, acked, session.now());
+                busyHeads.forEach(head -> Nudges.add(session, head, session.now()));
             });
         }
+        again.busyHeads.removeIf(head -> head.state() != State.WAITING || !wasSentLater(head));
+        again.overtakeSuccessors(sessions);
+    }
+
+    private void awaitUnlocked(Sessions sessions, MessageRow head) {
+        try {
+            sessions.change(session -> MessageRows.lock(session, head.id()));
+        } catch (DataAccessException e) {
+            throw new CannotAcquireLockException(
+                    "Messages were moved to " + queue + ", but its message " + head.id()
+                            + " stayed locked, so a later one of that ordering key may run before them",
+                    e);
+        }
+    }
+
+    private boolean wasSentLater(MessageRow head) {
+        return head.id() > firstOfKeyOf(head);
+    }
+
+    private long firstOfKeyOf(MessageRow head) {
+        return requireNonNull(firstOfKeys.get(keyOf(head)));
     }
 
     private static String keyOf(MessageRow row) {
