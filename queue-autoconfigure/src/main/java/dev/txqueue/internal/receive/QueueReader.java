@@ -50,6 +50,7 @@ final class QueueReader {
     private final String queue;
     private final long duration;
     private final Sessions sessions;
+    private final Sessions watched;
     private final Leases leases;
     private final Throttle throttle;
     private final QueuePolicies policies;
@@ -66,6 +67,7 @@ final class QueueReader {
         queue = terms.queue();
         duration = terms.duration();
         this.sessions = sessions;
+        watched = leases.grace().watching(sessions);
         this.leases = leases;
         this.throttle = throttle;
         this.policies = policies;
@@ -101,7 +103,7 @@ final class QueueReader {
         Cursor saved = start - trustedUntil > 0 ? null : bookmark;
         bookmark = null;
         if (saved == null) {
-            leases.grace().watching(sessions).transact(session -> leases.reclaimExpired(session, queue));
+            watched.transact(session -> leases.reclaimExpired(session, queue));
         }
         Cursor cursor = saved == null ? new Cursor(Position.HEAD) : saved;
         Throttle.Result result = ask(request(wants, cursor));
@@ -143,7 +145,7 @@ final class QueueReader {
     /** Returns whether that request is done with. */
     private boolean handBack(Unanswered request) {
         boolean isOver = System.nanoTime() - request.mayCommitUntil() > 0;
-        return sessions.transact(session -> leases.handBack(session, request.tokens())) || isOver;
+        return watched.transact(session -> leases.handBack(session, request.tokens())) || isOver;
     }
 
     private Leasing.Request request(List<Want> wants, Cursor cursor) {

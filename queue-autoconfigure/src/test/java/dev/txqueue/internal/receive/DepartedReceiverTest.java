@@ -18,6 +18,7 @@ import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.policy.QueuePolicies;
 import dev.txqueue.internal.store.lease.Throttle;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -98,16 +99,7 @@ class DepartedReceiverTest {
         List<Long> sent = node.queue("q").sendAll(List.of("one", "two")).stream()
                 .map(SendResult::id)
                 .toList();
-        AtomicBoolean losesAnswer = new AtomicBoolean(true);
-        ProxyFactory sessions = new ProxyFactory(store.side());
-        sessions.addAdvice((MethodInterceptor) call -> {
-            Object answer = call.proceed();
-            if (answer instanceof Throttle.Result && losesAnswer.getAndSet(false)) {
-                throw new DataAccessResourceFailureException("Connection reset");
-            }
-            return answer;
-        });
-        QueueReader reader = reader((Sessions) sessions.getProxy());
+        QueueReader reader = reader(losingTheFirstLeasesAnswer(new AtomicBoolean(true)));
         QueueReader.Want both = new QueueReader.Want(2, QueueReader.MAX_BYTES);
 
         assertThatThrownBy(() -> reader.lease(both)).hasMessage("Connection reset");
@@ -116,6 +108,47 @@ class DepartedReceiverTest {
                 .noneMatch(StoredMessage::isSuspect)
                 .map(StoredMessage::id)
                 .isEqualTo(sent);
+    }
+
+    @Test
+    void aFailureToGiveItBackCountsAsAnOutage() {
+        AtomicBoolean reachable = new AtomicBoolean(true);
+        QueueReader reader = reader(losingTheFirstLeasesAnswer(reachable));
+        QueueReader.Want one = new QueueReader.Want(1, QueueReader.MAX_BYTES);
+        assertThatThrownBy(() -> reader.lease(one)).hasMessage("Connection reset");
+
+        reachable.set(false);
+        assertThatThrownBy(() -> reader.lease(one)).hasMessage("Connection refused");
+
+        assertThat(store.leases().grace().isAway()).isTrue();
+    }
+
+    @Test
+    void aMessageThatWasLockedGoesBackAtALaterLook() throws SQLException {
+        long id = node.queue("q").send("one").id();
+        QueueReader reader = reader(losingTheFirstLeasesAnswer(new AtomicBoolean(true)));
+        QueueReader.Want one = new QueueReader.Want(1, QueueReader.MAX_BYTES);
+        assertThatThrownBy(() -> reader.lease(one)).hasMessage("Connection reset");
+
+        assertThat(cluster.whileLocked(id, () -> reader.lease(one)).messages()).isEmpty();
+
+        assertThat(reader.lease(one).messages()).map(StoredMessage::id).containsExactly(id);
+    }
+
+    private Sessions losingTheFirstLeasesAnswer(AtomicBoolean reachable) {
+        AtomicBoolean first = new AtomicBoolean(true);
+        ProxyFactory sessions = new ProxyFactory(store.side());
+        sessions.addAdvice((MethodInterceptor) call -> {
+            if (!reachable.get()) {
+                throw new DataAccessResourceFailureException("Connection refused");
+            }
+            Object answer = call.proceed();
+            if (answer instanceof Throttle.Result && first.getAndSet(false)) {
+                throw new DataAccessResourceFailureException("Connection reset");
+            }
+            return answer;
+        });
+        return (Sessions) sessions.getProxy();
     }
 
     private QueueReader reader(Sessions sessions) {

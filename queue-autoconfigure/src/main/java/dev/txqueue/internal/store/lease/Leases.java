@@ -85,12 +85,13 @@ public final class Leases {
 
     /**
      * Puts back the messages of leases whose answer never reached this node, so that none of them started. Returns whether
-     * any of them had been granted.
+     * some had been granted and are all back.
      */
     public boolean handBack(Session session, List<Long> tokens) {
         List<LeaseRow> granted = lock(session, tokens);
-        granted.forEach(lease -> reclaim(session, lease, false));
-        return !granted.isEmpty();
+        long ended =
+                granted.stream().filter(lease -> reclaim(session, lease, false)).count();
+        return ended > 0 && ended == granted.size();
     }
 
     /** Makes a message's own lease end this long from now, unless it is lost or the message is cancelled. */
