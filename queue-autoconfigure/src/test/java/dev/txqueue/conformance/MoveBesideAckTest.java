@@ -4,6 +4,7 @@ import static dev.txqueue.conformance.fixture.Patience.PATIENCE;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static dev.txqueue.conformance.fixture.Patience.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.txqueue.MessageFilter;
 import dev.txqueue.QueueReceiver;
@@ -11,12 +12,12 @@ import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.internal.Store;
-import dev.txqueue.internal.jdbc.Sessions;
 import dev.txqueue.internal.store.MessageRows;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 @OnEveryDatabase
@@ -37,9 +38,7 @@ class MoveBesideAckTest {
 
         var move = store.worker().transact(session -> {
             store.leasing().exchange(session, MessageRows.read(session, List.of(running)), List.of(), List.of());
-            var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
-            await().until(() -> node.find(earlier).queue().equals(to));
-            return operator;
+            return startMove(node, earlier);
         });
         move.join();
 
@@ -47,18 +46,13 @@ class MoveBesideAckTest {
     }
 
     @Test
-    void aLaterMessageThatWasLockedGivesWayOnceItIsFree(Node node) {
+    void aLaterMessageThatWasLockedGivesWayOnceItIsFree(Cluster cluster) {
+        Node node = cluster.start();
         long earlier = node.queue(from).orderingKey("k").send("earlier").id();
         long later = node.queue(to).orderingKey("k").send("later").id();
         unblockAll(node);
 
-        var move = node.bean(Store.class).worker().transact(session -> {
-            MessageRows.lock(session, later);
-            var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
-            await().until(() -> node.find(earlier).queue().equals(to));
-            return operator;
-        });
-        move.join();
+        moveWhileLocked(cluster, node, earlier, later).join();
 
         assertThat(received(node)).containsExactly("earlier");
     }
@@ -66,28 +60,32 @@ class MoveBesideAckTest {
     @Test
     void aHeadThatStaysLockedIsReportedAndTheOtherKeysTakeTheirPlaces(Cluster cluster) throws SQLException {
         Node node = cluster.start();
-        Sessions sessions = node.bean(Store.class).worker();
         node.queue(from).orderingKey("stuck").send("earlier of stuck");
         long earlier = node.queue(from).orderingKey("z").send("earlier").id();
         long stuck = node.queue(to).orderingKey("stuck").send("later of stuck").id();
         long later = node.queue(to).orderingKey("z").send("later").id();
         unblockAll(node);
 
-        cluster.whileLocked(stuck, () -> {
-            var move = sessions.transact(briefly -> {
-                MessageRows.lock(briefly, later);
-                var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
-                await().until(() -> node.find(earlier).queue().equals(to));
-                return operator;
-            });
-            return assertThat(move)
-                    .failsWithin(PATIENCE)
-                    .withThrowableThat()
-                    .withMessageContaining(
-                            "Messages were moved to " + to + ", but its message " + stuck + " stayed locked");
-        });
+        cluster.whileLocked(
+                stuck,
+                () -> assertThat(moveWhileLocked(cluster, node, earlier, later))
+                        .failsWithin(PATIENCE)
+                        .withThrowableThat()
+                        .withMessageContaining(
+                                "Messages were moved to " + to + ", but its message " + stuck + " stayed locked"));
 
         assertThat(received(node)).contains("earlier").doesNotContain("later");
+    }
+
+    private CompletableFuture<Long> moveWhileLocked(Cluster cluster, Node node, long moving, long locked) {
+        return assertDoesNotThrow(() -> cluster.whileLocked(locked, () -> startMove(node, moving)));
+    }
+
+    /** Returns once the move has committed, which is before the call ends. */
+    private CompletableFuture<Long> startMove(Node node, long moving) {
+        var operator = inBackground(() -> node.admin().move(MessageFilter.inQueue(from), to));
+        await().until(() -> node.find(moving).queue().equals(to));
+        return operator;
     }
 
     /** Leaves the first message of each key waiting and unstarted. */

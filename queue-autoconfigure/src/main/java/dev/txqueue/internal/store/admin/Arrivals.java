@@ -132,7 +132,7 @@ final class Arrivals {
                 busyHeads.forEach(head -> Nudges.add(session, head, session.now()));
             });
         }
-        again.busyHeads.removeIf(head -> head.state() != State.WAITING || !wasSentLater(head));
+        again.busyHeads.removeIf(head -> head.state() != State.WAITING || head.started() || !wasSentLater(head));
         again.overtakeSuccessors(sessions);
     }
 
@@ -142,7 +142,7 @@ final class Arrivals {
         } catch (DataAccessException e) {
             throw new CannotAcquireLockException(
                     "Messages were moved to " + queue + ", but its message " + head.id()
-                            + " stayed locked, so a later one of that ordering key may run before them",
+                            + " stayed locked, so later ones of their ordering keys may run before them",
                     e);
         }
     }
