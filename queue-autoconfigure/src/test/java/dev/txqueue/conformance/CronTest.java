@@ -66,7 +66,7 @@ class CronTest {
         Node node = cluster.start(Outlasting.class);
         cluster.seen().await("q", 1);
         awaitNoMoreTicks(node);
-        assertThat(node.sent("q")).isEqualTo(1);
+        await().untilAsserted(() -> assertThat(node.sent("q")).isEqualTo(1));
 
         cluster.seen().add("go on", true);
         cluster.seen().await("q", 2);

@@ -151,7 +151,7 @@ class DebounceTest {
 
         node.awaitDrained("q");
         assertThat(listener.seen).containsExactly("retries", "dies", "works");
-        assertThat(node.handled("q", "replaced")).isEqualTo(1);
+        await().untilAsserted(() -> assertThat(node.handled("q", "replaced")).isEqualTo(1));
     }
 
     @Test

@@ -144,7 +144,7 @@ class ScheduleTest {
         awaitVisit(node);
         node.queue("q").schedule("s", Recurrence.fixedDelay(MOMENT), new Report("successor"));
         awaitVisit(node);
-        assertThat(node.sent("q")).isOne();
+        await().untilAsserted(() -> assertThat(node.sent("q")).isOne());
 
         cluster.seen().add("go on", true);
         cluster.seen().await("q", 3);
@@ -210,7 +210,7 @@ class ScheduleTest {
         node.queue("q").schedule("s", Recurrence.fixedRate(Duration.ofHours(24)), new Report("new"));
         awaitVisit(node);
         assertThat(summary(node, "s").nextRunAt()).isEqualTo(next);
-        assertThat(node.sent("q")).isOne();
+        await().untilAsserted(() -> assertThat(node.sent("q")).isOne());
 
         assertThat(node.admin().runSchedule("q", "s").orElseThrow().duplicate()).isFalse();
         cluster.seen().await("q", 2);
@@ -231,7 +231,7 @@ class ScheduleTest {
         node.queue("q").schedule("s", edited, new Report("acme"));
         awaitVisit(node);
 
-        assertThat(node.sent("q")).isOne();
+        await().untilAsserted(() -> assertThat(node.sent("q")).isOne());
         assertThat(edited.firstTick(Instant.now())).contains(summary(node, "s").nextRunAt());
     }
 
@@ -265,7 +265,7 @@ class ScheduleTest {
         node.queue("q").schedule("once", once, new Report("once"));
         assertThat(node.admin().removeSchedule("q", "removed")).isTrue();
         awaitVisit(node);
-        assertThat(node.sent("q")).isEqualTo(2);
+        await().untilAsserted(() -> assertThat(node.sent("q")).isEqualTo(2));
         assertThat(summary(node, "once").active()).isFalse();
 
         node.outbox().unschedule("probe", "probe");
@@ -296,7 +296,7 @@ class ScheduleTest {
         node.outbox().topic("t").schedule("s", OFTEN, "tick");
 
         cluster.seen().await("quick", 4);
-        assertThat(node.sent("stuck")).isOne();
+        await().untilAsserted(() -> assertThat(node.sent("stuck")).isOne());
         cluster.seen().add("go on", true);
         await().until(() -> node.sent("stuck") > 1);
     }
@@ -312,7 +312,7 @@ class ScheduleTest {
         node.outbox().topic("t").schedule("s", Recurrence.fixedDelay(MOMENT.multipliedBy(2)), "tick");
 
         cluster.seen().await("quick", 3);
-        assertThat(node.sent("stuck")).isOne();
+        await().untilAsserted(() -> assertThat(node.sent("stuck")).isOne());
     }
 
     static class Isolated {

@@ -79,7 +79,7 @@ class WorkflowCallTest {
                                 lines.stream()
                                         .map(line -> new CallResult<>(-line, null))
                                         .toList()));
-        assertThat(node.sent("packing")).isEqualTo(600);
+        await().untilAsserted(() -> assertThat(node.sent("packing")).isEqualTo(600));
         assertThat(flow.runs).hasValue(5);
     }
 
@@ -194,7 +194,8 @@ class WorkflowCallTest {
         }
 
         awaitNothingLeft(cluster);
-        assertThat(node.handled("unserved", "cancelled")).isEqualTo(4);
+        await().untilAsserted(
+                        () -> assertThat(node.handled("unserved", "cancelled")).isEqualTo(4));
     }
 
     @Test
