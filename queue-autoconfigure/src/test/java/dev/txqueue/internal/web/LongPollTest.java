@@ -203,7 +203,8 @@ class LongPollTest {
                 SERVER.receiver(), store.side(), blind, store.leases(), store.wakeups(), Duration.ofHours(1));
         try {
             CompletableFuture<List<Lease>> poll = polls.await("woken", 1, Duration.ofHours(1), Duration.ofHours(1));
-            SERVER.outbox().queue("woken").delay(Duration.ofMillis(100)).send(1);
+            // Not delayed: a look for such a message may come too early, and only a sweep makes up for that.
+            SERVER.outbox().send("woken", 1);
             assertThat(poll).succeedsWithin(Patience.PATIENCE).matches(leases -> leases.size() == 1);
         } finally {
             polls.stop();
