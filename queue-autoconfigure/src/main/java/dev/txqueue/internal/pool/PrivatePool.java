@@ -10,6 +10,7 @@ import java.sql.SQLTransientConnectionException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 import org.springframework.jdbc.support.JdbcUtils;
@@ -23,6 +24,7 @@ final class PrivatePool extends HikariDataSource {
 
     private final Set<Connection> opened =
             Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+    private final AtomicInteger opening = new AtomicInteger();
     private final int reserved;
     private volatile boolean paused;
 
@@ -85,10 +87,11 @@ final class PrivatePool extends HikariDataSource {
         }
     }
 
-    /** Hikari's own count falls before it closes a connection, which it does on another thread. */
+    /** Hikari's own count rises only after a login, and falls before a close. It does both on other threads. */
     int openConnections() {
+        int loggingIn = opening.get();
         opened.removeIf(PrivatePool::hasEnded);
-        return opened.size();
+        return loggingIn + opened.size();
     }
 
     /** Hikari starts a pool on first use, under this monitor. One that is closed meanwhile would stay open for good. */
@@ -132,6 +135,7 @@ final class PrivatePool extends HikariDataSource {
         @Override
         public Connection getConnection() throws SQLException {
             Connection connection = null;
+            opening.incrementAndGet();
             try {
                 connection = source.open();
                 opened.removeIf(PrivatePool::hasEnded);
@@ -146,6 +150,8 @@ final class PrivatePool extends HikariDataSource {
                 JdbcUtils.closeConnection(connection);
                 limit.failed(e);
                 throw e;
+            } finally {
+                opening.decrementAndGet();
             }
         }
 

@@ -16,6 +16,29 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 class PrivatePoolTest {
 
     @Test
+    void aConnectionCountsAsOpenWhileItIsBeingOpened() throws SQLException {
+        DataSource database = TestDatabase.h2().dataSource();
+        var asked = new CompletableFuture<Boolean>();
+        var loggedIn = new CompletableFuture<Boolean>();
+        ConnectionSource slow = () -> {
+            asked.complete(true);
+            loggedIn.join();
+            return database.getConnection();
+        };
+        try (PrivatePool pool = new PrivatePool("test", 1, 0, slow, new ConnectionLimit())) {
+            CompletableFuture<Integer> user = inBackground(() ->
+                    JdbcClient.create(pool).sql("SELECT 1").query(Integer.class).single());
+            assertThat(asked).succeedsWithin(PATIENCE);
+
+            int duringLogin = pool.openConnections();
+            loggedIn.complete(true);
+
+            assertThat(duringLogin).isOne();
+            assertThat(user).succeedsWithin(PATIENCE);
+        }
+    }
+
+    @Test
     void whoeverWaitsGetsANewConnectionOnceTheLastIsEvicted() throws SQLException {
         DataSource database = TestDatabase.create().dataSource();
         try (PrivatePool pool = new PrivatePool("test", 1, 0, database::getConnection, new ConnectionLimit())) {
