@@ -30,7 +30,7 @@ public final class Monitor implements SmartLifecycle, QueueHealth {
     private static final Duration BLIP = Duration.ofSeconds(2);
 
     private static final Duration MIN_PATIENCE = Duration.ofSeconds(3);
-    private static final Duration PATIENCE_AT_STOP = Duration.ofSeconds(1);
+    private static final Duration PATIENCE_AT_STOP = Duration.ofSeconds(3);
 
     /** What the monitor needs to know of this node's workers and other parts. */
     public record Watched(Supplier<List<Loop.Status>> loops, FindingSource parts, int phase) {}
