@@ -3,11 +3,14 @@ package dev.txqueue.conformance;
 import static dev.txqueue.conformance.fixture.Patience.await;
 import static dev.txqueue.conformance.fixture.Patience.awaitSteady;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.txqueue.Destination;
+import dev.txqueue.Lease;
 import dev.txqueue.MessageDetails;
 import dev.txqueue.Priority;
 import dev.txqueue.QueueListener;
+import dev.txqueue.QueueReceiver;
 import dev.txqueue.RetryLaterException;
 import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
@@ -23,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.Assert;
 
@@ -32,8 +36,6 @@ import org.springframework.util.Assert;
         settings = {
             "txqueue.queues.priorities.cluster-concurrency=1",
             "txqueue.queues.groups.group-concurrency=2",
-            "txqueue.queues.tenants.group-concurrency=4",
-            "txqueue.queues.tenants.concurrency=1",
             "txqueue.queues.yielding.group-concurrency=1",
             "txqueue.queues.limited.concurrency=2",
             "txqueue.queues.limited.cluster-concurrency=3",
@@ -77,20 +79,43 @@ class FlowTest {
         assertThat(first.seen().on("groups")).hasSize(5);
     }
 
+    /** On one node, since a second could get through any number while the first is slow to start what it has leased. */
     @Test
-    void oneTenantsBacklogDoesNotStarveTheOthers(Node first, Node second) {
-        first.admin().pause("tenants");
-        first.queue("tenants").group("large").sendAll(Collections.nCopies(5_000, "large"));
-        second.queue("tenants").group("small").sendAll(Collections.nCopies(10, "small"));
-        second.queue("tenants").send("no group");
-        first.admin().resume("tenants");
+    void oneTenantsBacklogDoesNotStarveTheOthers(Cluster cluster) {
+        var listener = new Recorder();
+        Node node = cluster.start(listener, "group-concurrency=4", "concurrency=1");
+        node.admin().pause("q");
+        node.queue("q").group("large").sendAll(Collections.nCopies(5_000, "large"));
+        node.queue("q").group("small").sendAll(Collections.nCopies(10, "small"));
+        node.queue("q").send("no group");
+        node.admin().resume("q");
 
-        List<Object> order = await().until(
-                        () -> first.seen().on("tenants"),
+        List<String> order = await().until(
+                        () -> List.copyOf(listener.seen),
                         seen -> Collections.frequency(seen, "small") == 10 && seen.contains("no group"));
-        first.admin().pause("tenants");
         assertThat(order.indexOf("no group")).isLessThan(500);
         assertThat(order.lastIndexOf("small")).isLessThan(500);
+    }
+
+    @Test
+    void eachOfManyGroupsFillsItsPlacesWithItsMostUrgentThatAreDue(Cluster cluster) {
+        Node node = cluster.start(cluster.application().settings("txqueue.defaults.group-concurrency=2"));
+        List<String> groups = IntStream.range(0, 120).mapToObj(i -> "g" + i).toList();
+        Destination queue = node.queue("q");
+        Stream.of(
+                        queue.priority(Priority.LOW),
+                        queue.priority(Priority.LOW),
+                        queue.priority(Priority.HIGH).delay(Duration.ofHours(1)),
+                        queue)
+                .forEach(destination -> destination.sendAll(groups, Destination::group));
+
+        List<Lease> leased = node.bean(QueueReceiver.class).receive("q", 1000, Duration.ofHours(1));
+
+        assertThat(leased.stream().map(lease -> node.find(lease.id())))
+                .extracting(MessageDetails::group, MessageDetails::priority)
+                .containsExactlyInAnyOrderElementsOf(groups.stream()
+                        .flatMap(group -> Stream.of(tuple(group, Priority.NORMAL), tuple(group, Priority.LOW)))
+                        .toList());
     }
 
     @Test
@@ -188,11 +213,6 @@ class FlowTest {
         void groups(String payload) {
             seen.add("groups", payload);
             seen.await("open groups", 1);
-        }
-
-        @QueueListener("tenants")
-        void tenants(String payload) {
-            seen.add("tenants", payload);
         }
 
         @QueueListener("yielding")

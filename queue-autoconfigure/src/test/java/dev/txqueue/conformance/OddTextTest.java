@@ -123,6 +123,18 @@ class OddTextTest {
     }
 
     @Test
+    void inGroupsThatTakeTurns(Node node) {
+        List<String> groups = join(KEYS, List.of("😀".repeat(512)));
+        groups.forEach(group -> node.queue("groups").group(group).sendAll(Collections.nCopies(9, group)));
+
+        assertThat(node.bean(QueueReceiver.class).receive("groups", 1000, PATIENCE))
+                .extracting(lease -> lease.payload(String.class))
+                .containsExactlyInAnyOrderElementsOf(groups.stream()
+                        .flatMap(group -> Collections.nCopies(8, group).stream())
+                        .toList());
+    }
+
+    @Test
     void inNames(Node node) {
         PRINTABLE.forEach(name -> node.outbox().send(name, name));
         node.outbox().publish(ODD_QUEUE + "!", new OddlyNamed(1));

@@ -3,6 +3,7 @@ package dev.txqueue.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.txqueue.Destination;
 import dev.txqueue.Priority;
 import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
@@ -112,6 +113,18 @@ class LeaseCostTest {
         assertThat(exchange(List.of(), requests.subList(0, 10)).statements())
                 .as("with nothing to lease")
                 .isEqualTo(2);
+    }
+
+    @Test
+    void theTurnsOfAHundredGroupsTakeNoMoreStatementsThanOneGroups() {
+        node.queue("one").group("g").send("job");
+        node.queue("many").sendAll(names(100), Destination::group);
+
+        Counted<Leasing.Exchange> one = exchange(List.of(), List.of(request("one")));
+        Counted<Leasing.Exchange> many = exchange(List.of(), List.of(request("many")));
+
+        assertThat(many.result().grants().get(0).unblocked().messages()).isEqualTo(100);
+        assertThat(many.statements()).isLessThanOrEqualTo(one.statements());
     }
 
     @Test

@@ -59,6 +59,7 @@ class StatementPlansTest {
             Map.entry("key", "k"),
             Map.entry("keys", List.of("k", "k500")),
             Map.entry("group", "g"),
+            Map.entry("groups", List.of("g", "other")),
             Map.entry("name", "k500"),
             Map.entry("node", "k500"),
             Map.entry("headers", "%"),

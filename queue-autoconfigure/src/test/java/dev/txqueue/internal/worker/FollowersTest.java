@@ -12,7 +12,7 @@ import dev.txqueue.SendResult;
 import dev.txqueue.conformance.fixture.Cluster;
 import dev.txqueue.conformance.fixture.HandLeases;
 import dev.txqueue.conformance.fixture.Node;
-import dev.txqueue.conformance.fixture.Variant;
+import dev.txqueue.conformance.fixture.OnEveryDatabase;
 import dev.txqueue.internal.message.StoredMessage;
 import dev.txqueue.internal.store.lease.Leasing;
 import java.time.Duration;
@@ -26,19 +26,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Messages of a group that are leased ahead of a place in it. */
+@OnEveryDatabase
 class FollowersTest {
-
-    @AutoClose
-    private final Cluster cluster = Variant.POSTGRESQL.cluster();
 
     private final Tenants listener = new Tenants();
 
     @Test
-    void onlyWhatIsDueInTheHeadsGroupAndPriorityFollows() {
+    void onlyWhatIsDueInTheHeadsGroupAndPriorityFollows(Cluster cluster) {
         Node node = cluster.start(cluster.application().settings("txqueue.defaults.group-concurrency=1"));
         Destination acme = node.queue("q").group("acme");
         node.admin().pauseGroup("q", "globex");
@@ -61,7 +58,7 @@ class FollowersTest {
     }
 
     @Test
-    void followersKeepToTheLeasesCountAndBytes() {
+    void followersKeepToTheLeasesCountAndBytes(Cluster cluster) {
         Node node = cluster.start(cluster.application().settings("txqueue.defaults.group-concurrency=1"));
         List<String> backlog = Collections.nCopies(20, "x".repeat(998));
 
@@ -72,20 +69,37 @@ class FollowersTest {
     }
 
     @Test
-    void noneFollowWhileANodeOfTheFirstReleaseRuns() {
+    void readyMessagesFollowBeforeBlockedOnesAndASuspectNever(Cluster cluster) {
+        Node node = cluster.start(cluster.application().settings("txqueue.defaults.group-concurrency=3"));
+        List<Long> ids = node.queue("q").group("acme").sendAll(Collections.nCopies(7, "a")).stream()
+                .map(SendResult::id)
+                .toList();
+        cluster.update("UPDATE ${t}message SET crashes = 2, tier = 3 WHERE id = " + ids.get(3));
+        HandLeases leases = new HandLeases(node);
+
+        Leasing.Grant grant = leases.lease(leases.request(4, Long.MAX_VALUE).withFollowers(3));
+
+        assertThat(grant.messages()).map(StoredMessage::id).containsExactly(ids.get(0));
+        assertThat(grant.followers())
+                .map(StoredMessage::id)
+                .containsExactlyInAnyOrder(ids.get(1), ids.get(2), ids.get(4));
+    }
+
+    @Test
+    void noneFollowWhileANodeOfTheFirstReleaseRuns(Cluster cluster) {
         Node node = cluster.start();
-        cluster.update("INSERT INTO ${t}node VALUES ('old', 0, date_part('epoch', now() + '1 hour') * 1e6, '')");
+        cluster.update("INSERT INTO ${t}node (name, started_at, seen_at, queues) VALUES ('old', 0, 9e15, '')");
         node.queue("q").group("acme").sendAll(Collections.nCopies(20, "a"));
 
         assertThat(lease(node, 50, Long.MAX_VALUE).all()).hasSize(8);
     }
 
     @Test
-    void noMoreOfAGroupRunAtOnceThanItsLimitOnAnyNode() {
+    void noMoreOfAGroupRunAtOnceThanItsLimitOnAnyNode(Cluster cluster) {
         Node node = cluster.start(listener, "group-concurrency=2");
         cluster.start(listener, "group-concurrency=2");
 
-        int sent = sendUntilFollowersHaveRun(node, "acme", "globex");
+        int sent = sendUntilFollowersHaveRun(cluster, node, "acme", "globex");
 
         assertThat(listener.mostAtOnce).hasValueBetween(1, 2);
         assertThat(listener.handled).hasSize(sent);
@@ -93,9 +107,9 @@ class FollowersTest {
     }
 
     @Test
-    void theFollowersOfASlowMessageGoBackWithNoAttemptSpent() {
+    void theFollowersOfASlowMessageGoBackWithNoAttemptSpent(Cluster cluster) {
         Node node = cluster.start(listener, "group-concurrency=1");
-        int sent = sendUntilFollowersHaveRun(node, "acme");
+        int sent = sendUntilFollowersHaveRun(cluster, node, "acme");
 
         node.queue("q")
                 .group("acme")
@@ -116,7 +130,7 @@ class FollowersTest {
     }
 
     /** A node asks for followers only once it has measured its listener as quick. Returns how many it sent. */
-    private int sendUntilFollowersHaveRun(Node node, String... groups) {
+    private static int sendUntilFollowersHaveRun(Cluster cluster, Node node, String... groups) {
         AtomicInteger sent = new AtomicInteger();
         LongAccumulator largestLease = new LongAccumulator(Math::max, 0);
         await().until(() -> {
@@ -127,7 +141,8 @@ class FollowersTest {
                         .size());
             }
             await().until(() -> {
-                cluster.longs("SELECT cardinality(message_ids) FROM ${t}lease").forEach(largestLease::accumulate);
+                cluster.longs("SELECT count(*) FROM ${t}message WHERE state = 1 GROUP BY lease_token")
+                        .forEach(largestLease::accumulate);
                 return cluster.rows("message") == 0;
             });
             return largestLease.get() > 20;

@@ -7,10 +7,12 @@ import dev.txqueue.internal.store.lease.Leasing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the messages for one request, most urgent tier first. They are listed without locks and then locked by id,
@@ -20,12 +22,15 @@ final class MessagePicker {
 
     private static final List<Integer> TIERS = List.of(Position.SUSPECTS, 0, 1, 2);
 
-    private record Locked(long id, String queue, int tier) {}
+    private record Listed(long id, String queue, int tier) {}
+
+    private record Locked(Listed message, @Nullable String group, int priority) {}
 
     private final Leasing.Request request;
     private final List<Position> after;
     private final Set<Integer> exhausted = new HashSet<>();
     private final List<Long> picked = new ArrayList<>();
+    private final Map<GroupLine, Integer> lines = new LinkedHashMap<>();
     private boolean wantsSuspect;
     private long bytes;
     private long leftSize;
@@ -40,17 +45,20 @@ final class MessagePicker {
     static void pick(Session session, List<MessagePicker> pickers, Survey first) {
         List<MessagePicker> wanting = pickers;
         for (Survey survey = first; !wanting.isEmpty(); survey = new Survey(session, wanting)) {
-            Map<Locked, MessagePicker> chosen = new HashMap<>();
+            Map<Listed, MessagePicker> chosen = new HashMap<>();
             for (MessagePicker picker : wanting) {
                 picker.choose(session, survey).forEach(message -> chosen.put(message, picker));
             }
             List<Locked> locked = session.sql("lock-due-messages")
                     .with("now", session.now())
-                    .in("ids", chosen.keySet().stream().map(Locked::id).sorted().toList())
-                    .list(row -> new Locked(row.getLong(1), row.getString(2), row.getInt(3)));
-            for (Locked message : locked) {
+                    .in("ids", chosen.keySet().stream().map(Listed::id).sorted().toList())
+                    .list(row -> new Locked(
+                            new Listed(row.getLong(1), row.getString(2), row.getInt(3)),
+                            row.getString(4),
+                            row.getInt(5)));
+            for (Locked row : locked) {
                 // It may have changed its queue or tier since it was listed.
-                Optional.ofNullable(chosen.get(message)).ifPresent(picker -> picker.take(message));
+                Optional.ofNullable(chosen.get(row.message())).ifPresent(picker -> picker.take(row));
             }
             wanting = wanting.stream()
                     .filter(picker -> !picker.openTiers(session).isEmpty())
@@ -65,6 +73,16 @@ final class MessagePicker {
     /** The ids of the messages that it has locked. */
     List<Long> picked() {
         return picked;
+    }
+
+    /** How many of those stand in each line of a group. */
+    Map<GroupLine, Integer> lines() {
+        return lines;
+    }
+
+    /** No less than their size. */
+    long bytes() {
+        return bytes;
     }
 
     /** See {@link Leasing.Grant}. */
@@ -83,8 +101,8 @@ final class MessagePicker {
                 .toList();
     }
 
-    private List<Locked> choose(Session session, Survey survey) {
-        List<Locked> chosen = new ArrayList<>();
+    private List<Listed> choose(Session session, Survey survey) {
+        List<Listed> chosen = new ArrayList<>();
         if (survey.isPaused(request.queue())) {
             exhausted.addAll(TIERS);
         }
@@ -100,7 +118,7 @@ final class MessagePicker {
                 }
                 after.set(tier, entry.position());
                 bytes += entry.size();
-                chosen.add(new Locked(entry.position().id(), request.queue(), tier));
+                chosen.add(new Listed(entry.position().id(), request.queue(), tier));
             }
             if (listed.size() < limit(tier)) {
                 exhausted.add(tier);
@@ -109,9 +127,12 @@ final class MessagePicker {
         return chosen;
     }
 
-    private void take(Locked message) {
-        picked.add(message.id());
-        wantsSuspect &= message.tier() != Position.SUSPECTS;
+    private void take(Locked row) {
+        picked.add(row.message().id());
+        wantsSuspect &= row.message().tier() != Position.SUSPECTS;
+        if (row.group() != null) {
+            lines.merge(new GroupLine(row.group(), row.priority()), 1, Integer::sum);
+        }
     }
 
     private List<Integer> openTiers(Session session) {

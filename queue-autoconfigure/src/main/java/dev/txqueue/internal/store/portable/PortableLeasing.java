@@ -1,5 +1,7 @@
 package dev.txqueue.internal.store.portable;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.txqueue.internal.jdbc.Micros;
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.jdbc.Sql;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -118,7 +121,9 @@ public final class PortableLeasing implements Leasing {
 
     private static void nudge(Session session, Stream<StoredMessage> acked) {
         acked.filter(StoredMessage::takesTurns)
-                .forEach(message -> Nudges.addQuietly(session, message.lane(), session.now()));
+                .map(StoredMessage::lane)
+                .distinct()
+                .forEach(lane -> Nudges.addQuietly(session, lane, session.now()));
         session.flush();
     }
 
@@ -131,21 +136,34 @@ public final class PortableLeasing implements Leasing {
         MessagePicker.pick(session, pickers, unblocked.isEmpty() ? survey : new Survey(session, pickers));
 
         List<Long> ids = new ArrayList<>();
+        Set<Long> followers = new HashSet<>();
         for (MessagePicker picker : pickers) {
-            if (ids.addAll(picker.picked())) {
-                stamp(session, picker.request(), picker.picked());
+            List<Long> following = Followers.lock(session, picker);
+            followers.addAll(following);
+            List<Long> all =
+                    Stream.concat(picker.picked().stream(), following.stream()).toList();
+            if (ids.addAll(all)) {
+                stamp(session, picker.request(), all);
             }
         }
         session.flush();
         Map<Long, List<StoredMessage>> leased = Leasing.byRequest(
                 pickers.stream().map(MessagePicker::request).toList(), MessageRows.read(session, ids));
         return pickers.stream()
-                .map(picker -> new Grant(
-                        picker.request(),
-                        new ArrayList<>(leased.getOrDefault(picker.request().token(), List.of())),
-                        new ArrayList<>(0),
-                        unblocked.getOrDefault(picker.request().queue(), Unblocked.NONE),
-                        picker.leftSize()))
+                .map(picker -> {
+                    Request request = picker.request();
+                    Map<Boolean, List<StoredMessage>> following =
+                            leased.getOrDefault(request.token(), List.of()).stream()
+                                    .collect(Collectors.partitioningBy(
+                                            it -> followers.contains(it.id()),
+                                            Collectors.toCollection(ArrayList::new)));
+                    return new Grant(
+                            request,
+                            requireNonNull(following.get(false)),
+                            requireNonNull(following.get(true)),
+                            unblocked.getOrDefault(request.queue(), Unblocked.NONE),
+                            picker.leftSize());
+                })
                 .toList();
     }
 

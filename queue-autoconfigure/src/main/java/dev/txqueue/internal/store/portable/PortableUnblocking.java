@@ -2,14 +2,27 @@ package dev.txqueue.internal.store.portable;
 
 import dev.txqueue.internal.jdbc.Session;
 import dev.txqueue.internal.message.Position;
+import dev.txqueue.internal.message.State;
 import dev.txqueue.internal.store.lease.Throttle;
 import dev.txqueue.internal.store.lease.Unblocking;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The lock is that of the queue's row, and each group costs a few statements. */
+/** The lock is that of the queue's row. One statement surveys the groups, and one for each priority lists their next messages. */
 final class PortableUnblocking implements Unblocking {
+
+    /** A group's free places, and where to look next for messages to fill them. */
+    private record Room(GroupLine line, long places) {
+
+        Room after(int found) {
+            return new Room(new GroupLine(line.group(), line.priority() + 1), places - found);
+        }
+
+        boolean isOpen() {
+            return places > 0 && line.priority() < Position.SUSPECTS;
+        }
+    }
 
     @Override
     public void lock(Session session, String queue) {
@@ -19,23 +32,36 @@ final class PortableUnblocking implements Unblocking {
     @Override
     public List<Long> nextInGroups(Session session, String queue, Map<String, Integer> permits, int concurrency) {
         List<Long> next = new ArrayList<>();
-        permits.forEach((group, permitted) -> {
-            long free = session.sql("count-unblocked-in-group")
-                    .with("queue", queue)
-                    .with("group", group)
-                    .single(row -> Math.min(concurrency - row.getLong(1), permitted - row.getLong(2)));
-            for (int priority = 0; priority < Position.SUSPECTS && free > 0; priority++) {
-                List<Long> ids = session.sql("next-in-group")
-                        .with("queue", queue)
-                        .with("group", group)
-                        .with("priority", priority)
-                        .with("now", session.now())
-                        .with("limit", free)
-                        .longs();
-                next.addAll(ids);
-                free -= ids.size();
-            }
-        });
+        List<Room> rooms = rooms(session, queue, permits, concurrency);
+        while (!rooms.isEmpty()) {
+            Map<GroupLine, List<GroupLine.Entry>> listed = GroupLine.list(rooms.stream()
+                    .map(room -> room.line().listing(session, queue, State.BLOCKED, room.places()))
+                    .toList());
+            listed.values().forEach(entries -> entries.forEach(entry -> next.add(entry.id())));
+            rooms = rooms.stream()
+                    .map(room -> room.after(
+                            listed.getOrDefault(room.line(), List.of()).size()))
+                    .filter(Room::isOpen)
+                    .toList();
+        }
         return next;
+    }
+
+    private static List<Room> rooms(Session session, String queue, Map<String, Integer> permits, int concurrency) {
+        List<Map.Entry<String, Integer>> groups = List.copyOf(permits.entrySet());
+        return session
+                .sql("survey-groups")
+                .with("queue", queue)
+                .with("groups", groups.stream().map(Map.Entry::getKey).toArray(String[]::new))
+                .list(row -> {
+                    Map.Entry<String, Integer> group = groups.get(row.getInt(1) - 1);
+                    long ready = row.getLong(2);
+                    long places = Math.min(concurrency - ready - row.getLong(3), group.getValue() - ready);
+                    int priority = row.getInt(4);
+                    return new Room(new GroupLine(group.getKey(), priority), row.wasNull() ? 0 : places);
+                })
+                .stream()
+                .filter(Room::isOpen)
+                .toList();
     }
 }

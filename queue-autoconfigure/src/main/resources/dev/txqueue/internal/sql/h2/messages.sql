@@ -79,15 +79,6 @@ FROM ${t}nudge n WHERE n.queue = :queue AND n.due_at BETWEEN :from AND :now ORDE
 -- name: delete-nudges
 DELETE FROM ${t}nudge WHERE id IN (:ids)
 
--- name: count-unblocked-in-group
-SELECT count(*), count(CASE WHEN state = 0 THEN 1 END) FROM ${t}message USE INDEX (message_group)
-WHERE group_key = :group AND queue = :queue AND state <= 1
-
--- name: next-in-group
-SELECT id FROM ${t}message USE INDEX (message_group)
-WHERE group_key = :group AND queue = :queue AND state = 3 AND priority = :priority AND due_at <= :now
-ORDER BY group_key, queue, state, priority, due_at, id LIMIT :limit
-
 -- Rows that are made on first use. Where two race, H2 runs the loser's MERGE again, but would fail an INSERT.
 
 -- name: ensure-queue

@@ -147,15 +147,6 @@ WHERE queue = :queue AND coalesce(ordering_key, group_key, debounce_key) IS NOT 
   AND NOT EXISTS (SELECT 1 FROM ${t}message m FORCE INDEX (message_lane)
                   WHERE m.lane = coalesce(n.ordering_key, n.group_key) AND m.queue = n.queue)
 
--- name: count-unblocked-in-group
-SELECT count(*), count(CASE WHEN lane_state = 10 THEN 1 END) FROM ${t}message FORCE INDEX (message_lane)
-WHERE lane = :group AND queue = :queue AND lane_state IN (10, 11)
-
--- name: next-in-group
-SELECT id FROM ${t}message FORCE INDEX (message_lane)
-WHERE lane = :group AND queue = :queue AND lane_state = 13 AND lane_priority = :priority AND lane_due <= :now
-ORDER BY lane_due, id LIMIT :limit
-
 -- Rows that are made on first use. INSERT IGNORE would hide other errors too.
 
 -- name: ensure-queue

@@ -20,8 +20,15 @@ SELECT queue, 4, 0, 0, 0 FROM ${t}nudge /*! FORCE INDEX (nudge_due) */
 WHERE queue = :queue AND due_at BETWEEN :from AND :now LIMIT 1
 
 -- name: lock-due-messages
-SELECT id, queue, tier FROM ${t}message /*! FORCE INDEX (PRIMARY) */
+SELECT id, queue, tier, group_key, priority FROM ${t}message /*! FORCE INDEX (PRIMARY) */
 WHERE id IN (:ids) AND state = 0 AND due_at <= :now FOR UPDATE SKIP LOCKED
+
+-- name: first-release-node
+SELECT seen_at FROM ${t}node WHERE settings IS NULL AND seen_at > :since LIMIT 1
+
+-- name: lock-followers
+SELECT id FROM ${t}message /*! FORCE INDEX (PRIMARY) */
+WHERE id IN (:ids) AND queue = :queue AND state IN (0, 3) AND tier < 3 AND due_at <= :now FOR UPDATE SKIP LOCKED
 
 -- name: lease-messages
 UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 1, lease_token = :token WHERE id IN (:ids)
