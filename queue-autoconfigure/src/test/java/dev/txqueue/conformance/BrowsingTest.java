@@ -67,6 +67,8 @@ class BrowsingTest {
         long running = queue.send("runs").id();
         MessageFilter all = MessageFilter.inQueue("states");
 
+        // Until its listener has begun, a running message may still be handed back.
+        await().until(() -> node.find(running).progress() != null);
         await().untilAsserted(
                         () -> assertThat(node.admin().browse(all, null, 50).messages())
                                 .extracting(MessageSummary::id, MessageSummary::state)
@@ -83,7 +85,6 @@ class BrowsingTest {
         assertThat(ids(node, all.withState(DONE).withHeader("tenant", "acme"), 1))
                 .containsExactly(done);
 
-        await().until(() -> node.find(running).progress() != null);
         MessageDetails live = node.find(running);
         assertThat(live.progress()).isEqualTo(new MessageDetails.Progress(1, 3));
         assertThat(live.log()).extracting(MessageDetails.LogLine::text).containsExactly("began");

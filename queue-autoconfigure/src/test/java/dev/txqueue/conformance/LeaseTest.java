@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -69,7 +70,10 @@ class LeaseTest {
         cluster.start(busy, "concurrency=1", "lease-duration=10m").queue("q").sendAll(List.of("a", "b", "c", "d"));
         busy.awaitSeen(1);
         cluster.start(idle);
-        assertThat(idle.awaitSeen(3)).containsExactlyInAnyOrder("b", "c", "d");
+
+        // The busy node need not have "a", which it hands back if it is slow to start it.
+        assertThat(Stream.concat(idle.awaitSeen(3).stream(), busy.seen.stream()))
+                .containsExactlyInAnyOrder("a", "b", "c", "d");
     }
 
     @Test
