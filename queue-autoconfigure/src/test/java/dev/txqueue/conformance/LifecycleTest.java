@@ -127,9 +127,11 @@ class LifecycleTest {
     void constantRenewalsAndCancelsLoseNoAck(Cluster cluster) throws Exception {
         var handled = new ConcurrentLinkedQueue<Long>();
         var running = new AtomicLong();
+        var meddled = new CompletableFuture<Boolean>();
         var listener = new Recorder((payload, delivery) -> {
             handled.add(delivery.id());
             running.set(delivery.id());
+            meddled.join();
             LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
         });
         try (NodeLog log = new NodeLog()) {
@@ -151,6 +153,9 @@ class LifecycleTest {
                     if (node.admin().cancel(id) != CancelResult.NOT_FOUND) {
                         cancelled.add(id);
                     }
+                }
+                if (!renewed.isEmpty() && !cancelled.isEmpty()) {
+                    meddled.complete(true);
                 }
                 return cluster.rows("message") == 0;
             });
