@@ -54,7 +54,8 @@ class AbandonedDeliveryTest {
 
     @Test
     void theRestOfItsBatchDoesNotWaitForIt(Cluster cluster) {
-        Node node = cluster.start(new Batches(release), "concurrency=1", "timeout=500ms", "retry.initial-delay=1h");
+        // The calls that return must not reach the timeout, or their messages would wait for an hour.
+        Node node = cluster.start(new Batches(release), "concurrency=1", "timeout=2s", "retry.initial-delay=1h");
 
         node.queue("q").sendAll(List.of(List.of(1), List.of(2), "undecodable"));
 
