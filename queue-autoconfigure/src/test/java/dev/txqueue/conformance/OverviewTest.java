@@ -229,6 +229,7 @@ class OverviewTest {
         Node node = cluster.start(new Recorder(), "rate-limit=5/s");
         cluster.start(new Recorder(), "rate-limit=5/s", "timeout=90s");
         node.queue("q").sendAll(Collections.nCopies(2000, "x"));
+        await().until(node.admin()::queues, queues -> !queues.isEmpty());
 
         QueueSummary queue = await().until(
                         () -> node.admin().queues().get(0), it -> it.drainTime().isPresent());

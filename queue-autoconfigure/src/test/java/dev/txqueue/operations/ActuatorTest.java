@@ -196,10 +196,10 @@ class ActuatorTest {
                         span -> span.error() != null)
                 .containsExactly(
                         tuple("process emails", send.id(), "1", true), tuple("process emails", send.id(), "2", false));
-        assertThat(web.bean(MeterRegistry.class).getMeters())
+        await().untilAsserted(() -> assertThat(web.bean(MeterRegistry.class).getMeters())
                 .extracting(meter -> meter.getId().getName())
                 .contains("http.server.requests")
-                .doesNotContain("txqueue.send");
+                .doesNotContain("txqueue.send"));
     }
 
     @Test

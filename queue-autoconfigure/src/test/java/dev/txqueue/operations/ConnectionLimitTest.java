@@ -66,11 +66,11 @@ class ConnectionLimitTest {
                     await().until(() -> finding(node), Optional::isPresent).orElseThrow();
             assertThat(finding.text()).contains("max_connections");
             assertThat(finding.error()).contains(cause);
-            assertThat(log.warnings())
+            await().untilAsserted(() -> assertThat(log.warnings())
                     .filteredOn(line -> line.getLoggerName().startsWith("dev.txqueue")
                             && line.getFormattedMessage().contains("max_connections"))
                     .singleElement()
-                    .satisfies(line -> assertThat(line.getFormattedMessage()).contains(cause));
+                    .satisfies(line -> assertThat(line.getFormattedMessage()).contains(cause)));
 
             root.jdbc().sql(raiseLimit).update();
             await().until(() -> finding(node), Optional::isEmpty);

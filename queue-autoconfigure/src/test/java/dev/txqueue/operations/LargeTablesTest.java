@@ -168,6 +168,8 @@ class LargeTablesTest {
                 .toList();
         try {
             await().pollInterval(Duration.ofMillis(250)).until(() -> count("attempt") == 0);
+            // Before the nodes close, which aborts a transaction that is still open.
+            assertThat(metered.rollbacksOf("txqueue-upkeep")).isZero();
         } finally {
             workers.forEach(Node::close);
         }
@@ -176,7 +178,6 @@ class LargeTablesTest {
         assertThat(metered.transactionsOf("txqueue-upkeep"))
                 .hasSizeGreaterThanOrEqualTo(old / 500)
                 .allSatisfy(buffers -> assertThat(buffers).isLessThan(500 * 18));
-        assertThat(metered.rollbacksOf("txqueue-upkeep")).isZero();
     }
 
     @Test
