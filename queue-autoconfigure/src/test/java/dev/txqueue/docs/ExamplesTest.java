@@ -1,7 +1,7 @@
 package dev.txqueue.docs;
 
+import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.inOrder;
@@ -197,7 +197,7 @@ class ExamplesTest {
         receiver.sendDigests();
 
         verify(mailer).send(digest);
-        await().atMost(PATIENCE).until(() -> admin.find(id).isEmpty());
+        await().until(() -> admin.find(id).isEmpty());
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.txqueue.wiring;
 
+import static dev.txqueue.conformance.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.mockito.Mockito.mock;
 
 import dev.txqueue.Outbox;
@@ -13,7 +13,6 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -44,7 +43,7 @@ class StartUpTest {
         application.withBean(Inbox.class).withBean(SimpleMeterRegistry.class).run(context -> {
             context.getBean(Outbox.class).send("inbox", text);
             MeterRegistry meters = context.getBean(MeterRegistry.class);
-            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            await().untilAsserted(() -> {
                 assertThat(context.getBean(Inbox.class).received).containsExactly(text);
                 assertThat(meters.get("txqueue.handled")
                                 .tags("queue", "inbox", "outcome", "acked")
