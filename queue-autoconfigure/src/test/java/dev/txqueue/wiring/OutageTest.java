@@ -108,11 +108,12 @@ class OutageTest {
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             statement.execute("LOCK TABLE txqueue.lease");
-            statement.execute(END_LEASES);
             await().during(STALL)
                     .until(() -> !cluster.longs(
                                     "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'")
                             .isEmpty());
+            // Only now, since a reclaim that is waiting may take a lease that had run out before it began.
+            statement.execute(END_LEASES);
             connection.commit();
         }
 
