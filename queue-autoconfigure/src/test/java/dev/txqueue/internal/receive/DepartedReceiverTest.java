@@ -39,7 +39,9 @@ class DepartedReceiverTest {
     @AutoClose
     private final Cluster cluster = Variant.H2.cluster();
 
-    private final Node node = cluster.start();
+    /** Without a sweeper, which would end an outage before a test has seen it. */
+    private final Node node = cluster.start(cluster.application().settings("txqueue.worker.enabled=false"));
+
     private final Store store = node.bean(Store.class);
     private final QueueReceiver receiver = node.bean(QueueReceiver.class);
 
