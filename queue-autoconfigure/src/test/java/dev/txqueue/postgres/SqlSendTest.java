@@ -132,9 +132,13 @@ class SqlSendTest {
     void underOneSnapshotAKeyThatMayHaveRunOutIsNeverCalledADuplicate() {
         assertThatThrownBy(() -> node.transaction(Isolation.REPEATABLE_READ).executeWithoutResult(open -> {
                     send("'brief', '1', dedup_key => 'takes the snapshot'");
-                    inBackground(() -> List.of(
-                                    send("'lasting', '1', dedup_key => 'newer'"),
-                                    send("'brief', '1', dedup_key => 'newer'")))
+                    inBackground(() -> node.transaction().execute(other -> {
+                                send("'lasting', '1', dedup_key => 'newer'");
+                                send("'brief', '1', dedup_key => 'newer'");
+                                // Keeps upkeep from deleting the row. The snapshot hides its time anyway.
+                                return jdbc().sql("UPDATE txqueue.dedup SET expires_at = 9e15 WHERE dedup_key = 'newer'")
+                                        .update();
+                            }))
                             .join();
                     await().until(() -> jdbc().sql("SELECT clock_timestamp() - now() > '2 ms'")
                             .query(Boolean.class)
