@@ -134,7 +134,8 @@ class NetworkLossTest {
     }
 
     private List<Long> listeningSessions() {
-        return cluster.longs(
-                "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'");
+        return cluster.longs("""
+                SELECT pid FROM pg_stat_activity
+                WHERE datname = current_database() AND query LIKE 'LISTEN%' AND state = 'idle'""");
     }
 }
