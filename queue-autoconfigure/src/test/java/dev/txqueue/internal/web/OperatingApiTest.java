@@ -22,7 +22,9 @@ class OperatingApiTest {
 
     @AutoClose
     static final Server SERVER = Server.start(
-            TestDatabase.create(), Server.OPEN_ON_LOOPBACK + "txqueue.defaults.retry.max-attempts=1", Listeners.class);
+            TestDatabase.create(),
+            Server.OPEN_ON_LOOPBACK + "txqueue.defaults.retry.max-attempts=1 txqueue.metrics.sample-interval=2s",
+            Listeners.class);
 
     private final Client api = SERVER.api();
 

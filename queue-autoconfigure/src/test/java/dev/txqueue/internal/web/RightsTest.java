@@ -123,13 +123,14 @@ class RightsTest {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void aChangeIsLoggedWithWhoMadeItAndWithoutWhatMessagesSay(CapturedOutput log) {
+        // Not "private", which the database server may still be logging for the test before.
         Client dashboard = SERVER.client("/txqueue/data").bearing(secret("admin"));
         dashboard
-                .post("/messages", "{'queue': 'logged', 'payload': 'private', 'headers': {'user': 'private'}}")
+                .post("/messages", "{'queue': 'logged', 'payload': 'intimate', 'headers': {'user': 'intimate'}}")
                 .ok();
 
         as("admin")
-                .post("/messages/purge", "{'headerName': 'user', 'headerValue': 'private'}")
+                .post("/messages/purge", "{'headerName': 'user', 'headerValue': 'intimate'}")
                 .ok();
         as("admin")
                 .post("/queues/pause", "{'queue': 'x\\nforged line', 'duration': 'soon'}")
@@ -140,7 +141,7 @@ class RightsTest {
                 .contains("\"token:admin\" asked for /messages/purge"
                         + " {\"headerName\":\"user\",\"headerValue\":\"(not logged)\"}: done {\"count\":1}")
                 .contains("x\\nforged line\",\"duration\":\"soon\"}: failed")
-                .doesNotContain("private", "\nforged", secret("admin"));
+                .doesNotContain("intimate", "\nforged", secret("admin"));
     }
 
     private static Client as(String name) {

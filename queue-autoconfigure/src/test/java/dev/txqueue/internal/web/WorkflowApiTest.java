@@ -94,10 +94,10 @@ class WorkflowApiTest {
                         .at("/signals/0/name")
                         .asString())
                 .isEqualTo("unheard");
-        assertThat(api.get("/queues?queue=approvals").ok().get("queues")).hasSize(1);
         await().until(() -> api.get("/queues/settings?queue=approvals")
                 .ok()
                 .at("/settings/0/values/concurrency")
                 .isString());
+        assertThat(api.get("/queues?queue=approvals").ok().get("queues")).hasSize(1);
     }
 }
