@@ -21,7 +21,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** The installed browser. A test fails if its page throws, breaks the content security policy or calls another host. */
 final class Chromium implements BeforeAllCallback, AfterEachCallback, AutoCloseable {
 
-    private static final double PATIENCE_MILLIS = 60_000;
+    /** A node whose samples are slow may show the same counts for 90 seconds. */
+    private static final double PATIENCE_MILLIS = 120_000;
 
     private final List<String> faults = new ArrayList<>();
     private Playwright playwright;

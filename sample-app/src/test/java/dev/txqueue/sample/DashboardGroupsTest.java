@@ -44,7 +44,8 @@ class DashboardGroupsTest extends DashboardFixture {
                 .containsExactly("acme\n");
         long held = outbox.queue("tenants").group("acme\n").send("job").id();
 
-        browser.button("Resume group").click();
+        // After the next refresh, "Largest groups" has this button too.
+        browser.region("Groups").getByText("Resume group").click();
         browser.button("Resume").click();
         await().atMost(Duration.ofMinutes(1)).until(() -> admin.find(held).isEmpty());
         assertThat(why).not().containsText("Paused groups");

@@ -28,6 +28,8 @@ class DashboardLayoutTest extends DashboardFixture {
         Locator names = browser.region("Queues").locator("td.lead a");
 
         page.getByLabel("Find a queue").fill("MANY-");
+        // The first counts may be from a sample that was taken while the queues were being filled.
+        assertThat(names.first()).hasText("many-399");
         assertThat(names).hasCount(50);
         assertThat(names.allTextContents()).startsWith("many-399", "many-398", "many-100");
         page.getByLabel("Order").selectOption("scheduled");

@@ -139,6 +139,8 @@ class DashboardWorkflowTest extends DashboardFixture {
         long first = outbox.queue("shipments").dedupKey("light-1").send("light").id();
         Page page = open("message?id=" + first);
         assertThat(browser.region("Waiting for")).isVisible();
+        // A wait is recorded while its workflow still runs, and a purge would then only tell that to stop.
+        assertThat(page.locator("h1")).hasText("Workflow #" + first + " Scheduled");
         browser.button("Send a signal").click();
 
         admin.purgeMatching(MessageFilter.inQueue("shipments").withKey("light-1"));
