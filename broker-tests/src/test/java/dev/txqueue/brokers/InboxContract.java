@@ -156,7 +156,7 @@ abstract class InboxContract extends BrokerFixture {
         try (TcpProxy network = TcpProxy.to(PostgresServer.shared().port())) {
             Service shop = services.start(
                     network.inFrontOf(TestDatabase.create()),
-                    List.of(inbox(), "spring.datasource.hikari.connection-timeout=1000"),
+                    List.of(inbox(), "spring.datasource.hikari.connection-timeout=3000"),
                     collector);
             sendDuringOutage(network, List.of("1", "2"));
             network.acceptConnections();

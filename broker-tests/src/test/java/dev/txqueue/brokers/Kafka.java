@@ -96,8 +96,11 @@ final class Kafka implements Broker {
     }
 
     void sendRaw(List<ProducerRecord<byte[], byte[]>> records) throws Exception {
+        Map<String, Object> settings = new HashMap<>(client());
+        // A new topic may refuse the first batch, while it has no leader, and take the second.
+        settings.put("max.in.flight.requests.per.connection", 1);
         try (Producer<byte[], byte[]> producer =
-                new KafkaProducer<>(client(), new ByteArraySerializer(), new ByteArraySerializer())) {
+                new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
             for (Future<?> receipt : records.stream().map(producer::send).toList()) {
                 receipt.get();
             }

@@ -65,7 +65,7 @@ class ProcessTest {
 
     @Test
     void aMessageThatHaltsTheJvmDiesAfterFiveCrashesAndAlone() throws Exception {
-        try (Cluster cluster = cluster("poison", "txqueue.defaults.lease-duration=2s")) {
+        try (Cluster cluster = cluster("poison", "txqueue.defaults.lease-duration=3s")) {
             cluster.tables().create();
             Node sender = cluster.addSender().start();
             // Slow neighbours on both sides are under way, or leased and waiting, when the JVM halts.
