@@ -74,9 +74,8 @@ class GroupLimitsTest {
             await().until(() -> slow.handled("q", "acked") == 1);
             // Only nudges for tomorrow's permit are left: one for each lease, and a hand-back makes that two.
             String waits = "SELECT n.due_at - m.enqueued_at FROM ${t}nudge n, ${t}message m";
-            await().untilAsserted(() -> assertThat(cluster.longs(waits))
-                    .isNotEmpty()
-                    .allMatch(micros -> micros > HOUR.toNanos() / 1000));
+            await().untilAsserted(() ->
+                    assertThat(cluster.longs(waits)).isNotEmpty().allMatch(micros -> micros > HOUR.toNanos() / 1000));
         }
 
         cluster.start(listener, "group-rate-limit=10/s");

@@ -5,13 +5,20 @@ import static dev.txqueue.conformance.fixture.Patience.await;
 import static dev.txqueue.conformance.fixture.Patience.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.txqueue.QueueReceiver;
 import dev.txqueue.conformance.fixture.Application;
+import dev.txqueue.conformance.fixture.HandLeases;
 import dev.txqueue.conformance.fixture.Node;
 import dev.txqueue.conformance.fixture.Recorder;
 import dev.txqueue.databases.TestDatabase;
 import dev.txqueue.internal.Store;
+import dev.txqueue.internal.store.lease.Leasing;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +45,58 @@ class EmbeddedTest {
             node.awaitDrained("q");
         }
         assertIsGone(application);
+    }
+
+    @Test
+    void groupsAndQueuesThatDifferInCaseStayApartWhereTheDatabaseIgnoresIt() {
+        Application application = on("mem:" + UUID.randomUUID() + ";IGNORECASE=TRUE");
+        try (Node node =
+                application.settings("txqueue.defaults.group-concurrency=1").start()) {
+            for (String group : List.of("Acme", "acme")) {
+                node.queue("tenants").group(group).send(group);
+                assertThat(node.bean(QueueReceiver.class).receive("tenants", 10, PATIENCE))
+                        .map(lease -> lease.payload(String.class))
+                        .containsExactly(group);
+            }
+
+            node.outbox().send("Q", "first");
+            node.outbox().send("q", "second");
+            node.queue("Q").group("g").send("nudged");
+            Store store = node.bean(Store.class);
+            assertThat(store.side()
+                            .call(session -> store.leasing().sweep(session, List.of("q")))
+                            .heads())
+                    .map(Leasing.Head::queue)
+                    .containsExactly("q");
+        }
+    }
+
+    /** Given a condition on the queue as well, H2 would rather scan that queue's backlog. */
+    @Test
+    void aLeaseFindsMessagesByTheirIds() throws SQLException {
+        TestDatabase database = TestDatabase.h2();
+        try (Node node = Application.on(database).start();
+                Connection connection = database.dataSource().getConnection()) {
+            node.queue("q").group("acme").sendAll(Collections.nCopies(20, "job"));
+            database.jdbc().sql("SET QUERY_STATISTICS TRUE").update();
+            HandLeases leases = new HandLeases(node);
+            assertThat(leases.lease(leases.request(10, Long.MAX_VALUE).withFollowers(5))
+                            .followers())
+                    .hasSize(5);
+
+            List<String> byIds = database.jdbc()
+                    .sql(
+                            "SELECT sql_statement FROM information_schema.query_statistics WHERE sql_statement LIKE '%WHERE id IN (?,%'")
+                    .query(String.class)
+                    .list();
+            assertThat(byIds).hasSizeGreaterThan(3).allSatisfy(statement -> {
+                try (ResultSet plan =
+                        connection.prepareStatement("EXPLAIN " + statement).executeQuery()) {
+                    plan.next();
+                    assertThat(plan.getString(1)).contains("PRIMARY_KEY");
+                }
+            });
+        }
     }
 
     @Test

@@ -136,7 +136,8 @@ class SqlSendTest {
                                 send("'lasting', '1', dedup_key => 'newer'");
                                 send("'brief', '1', dedup_key => 'newer'");
                                 // Keeps upkeep from deleting the row. The snapshot hides its time anyway.
-                                return jdbc().sql("UPDATE txqueue.dedup SET expires_at = 9e15 WHERE dedup_key = 'newer'")
+                                return jdbc().sql(
+                                                "UPDATE txqueue.dedup SET expires_at = 9e15 WHERE dedup_key = 'newer'")
                                         .update();
                             }))
                             .join();

@@ -177,7 +177,7 @@ class FollowersTest {
 
             if (group.equals(SLOW)) {
                 gate.await();
-            } else if (delivery.id() % 10 == 0) {
+            } else if (delivery.id() % 100 == 0) {
                 LockSupport.parkNanos(1);
             }
             ofGroup.decrementAndGet();

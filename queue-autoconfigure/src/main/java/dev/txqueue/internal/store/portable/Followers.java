@@ -43,11 +43,16 @@ final class Followers {
             }
             ids.add(entry.id());
         }
-        return session.sql("lock-followers")
-                .with("queue", request.queue())
+        // One may have been moved since it was listed.
+        return session
+                .sql("lock-followers")
                 .with("now", session.now())
                 .in("ids", ids.stream().sorted().toList())
-                .longs();
+                .list(row -> Map.entry(row.getLong(1), row.getString(2)))
+                .stream()
+                .filter(locked -> locked.getValue().equals(request.queue()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Lines share the followers by how many of their messages were picked. */

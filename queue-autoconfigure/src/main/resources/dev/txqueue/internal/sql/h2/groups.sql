@@ -14,7 +14,7 @@ SELECT g.n,
        (SELECT count(*) FROM ${t}message USE INDEX (message_group) WHERE group_key = g.name AND queue = :queue AND state = 1),
        (SELECT priority FROM ${t}message USE INDEX (message_group) WHERE group_key = g.name AND queue = :queue AND state = 3
         ORDER BY group_key, queue, state, priority LIMIT 1)
-FROM UNNEST(CAST(:groups AS varchar ARRAY)) WITH ORDINALITY g (name, n)
+FROM UNNEST(CAST(:groups AS varchar_casesensitive ARRAY)) WITH ORDINALITY g (name, n)
 
 -- name: due-in-group
 SELECT group_key, priority, state, tier, due_at, id, size FROM ${t}message USE INDEX (message_group)

@@ -39,14 +39,17 @@ SELECT EXISTS (SELECT 1 FROM ${t}lease WHERE expires_at <= :now),
 
 -- name: heads
 -- The first waiting entry of each tier; tier 4 is the queue's nudges. An outer join is read in the order given.
+-- Under IGNORECASE, only a cast to the domain keeps a name exact in a derived table.
 SELECT m.queue, m.tier, m.due_at, m.id
 FROM (SELECT q.name, t.tier FROM UNNEST(CAST(:queues AS varchar ARRAY)) q (name), (VALUES 0, 1, 2, 3) t (tier)) wanted
 LEFT JOIN ${t}message m ON m.id = (
-    SELECT h.id FROM ${t}message h USE INDEX (message_state) WHERE h.queue = wanted.name AND h.state = 0 AND h.tier = wanted.tier
+    SELECT h.id FROM ${t}message h USE INDEX (message_state)
+    WHERE h.queue = CAST(wanted.name AS ${t}exact_text) AND h.state = 0 AND h.tier = wanted.tier
     ORDER BY h.queue, h.state, h.tier, h.due_at, h.id LIMIT 1)
 WHERE m.id IS NOT NULL
 UNION ALL SELECT name, 4, due_at, 0 FROM (
-    SELECT q.name, (SELECT n.due_at FROM ${t}nudge n WHERE n.queue = q.name ORDER BY n.queue, n.due_at LIMIT 1) AS due_at
+    SELECT q.name, (SELECT n.due_at FROM ${t}nudge n WHERE n.queue = CAST(q.name AS ${t}exact_text)
+                    ORDER BY n.queue, n.due_at LIMIT 1) AS due_at
     FROM UNNEST(CAST(:queues AS varchar ARRAY)) q (name)) head
 WHERE due_at IS NOT NULL
 

@@ -27,8 +27,9 @@ WHERE id IN (:ids) AND state = 0 AND due_at <= :now FOR UPDATE SKIP LOCKED
 SELECT seen_at FROM ${t}node WHERE settings IS NULL AND seen_at > :since LIMIT 1
 
 -- name: lock-followers
-SELECT id FROM ${t}message /*! FORCE INDEX (PRIMARY) */
-WHERE id IN (:ids) AND queue = :queue AND state IN (0, 3) AND tier < 3 AND due_at <= :now FOR UPDATE SKIP LOCKED
+-- With a condition on the queue, H2 would scan that instead.
+SELECT id, queue FROM ${t}message /*! FORCE INDEX (PRIMARY) */
+WHERE id IN (:ids) AND state IN (0, 3) AND tier < 3 AND due_at <= :now FOR UPDATE SKIP LOCKED
 
 -- name: lease-messages
 UPDATE ${t}message /*! FORCE INDEX (PRIMARY) */ SET state = 1, lease_token = :token WHERE id IN (:ids)
