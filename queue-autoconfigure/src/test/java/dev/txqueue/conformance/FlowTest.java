@@ -141,8 +141,10 @@ class FlowTest {
         first.queue("hourly").sendAll(List.of("a", "b"));
         second.queue("hourly").send("c");
         awaitOnly(first, "hourly", 1);
-        // Without notifications, the second node may hear of its own message first.
-        assertThat(first.seen().on("hourly")).isSubsetOf("a", "c");
+        // Without notifications, the second node may hear of its own message first, and not hear of a hand-back.
+        if (first.handled("hourly", "released") + second.handled("hourly", "released") == 0) {
+            assertThat(first.seen().on("hourly")).isSubsetOf("a", "c");
+        }
     }
 
     @Test

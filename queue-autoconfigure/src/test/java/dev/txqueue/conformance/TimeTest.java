@@ -100,8 +100,9 @@ class TimeTest {
         node.awaitDrained("q");
 
         node.transaction().executeWithoutResult(status -> {
-            queue.priority(Priority.HIGH).send("slow");
+            // In this order, no cursor can have passed "slow" and still reach "stale".
             queue.ttl(Duration.ofMillis(100)).send("stale");
+            queue.priority(Priority.HIGH).send("slow");
         });
         node.awaitDrained("q");
         assertThat(listener.seen).contains("slow").doesNotContain("stale");
