@@ -106,7 +106,7 @@ class OverviewTest {
         await().until(() -> cluster.rows("node") == 1);
         node.queue("q").send("x");
 
-        // A node that closes waits only a second for this write before it closes its pools.
+        // A node that closes waits only three seconds for this write before it closes its pools.
         node.bean(Monitor.class).stop();
 
         await().until(() -> cluster.rows("node") == 0);
