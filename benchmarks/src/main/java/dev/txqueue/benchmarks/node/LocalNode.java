@@ -136,9 +136,10 @@ final class LocalNode implements Node {
         AtomicInteger next = new AtomicInteger();
         long start = System.nanoTime();
         inParallel(threads, () -> {
-            while (System.nanoTime() - start < length.toNanos()) {
+            // At least once, since a stall may outlast a short round before any thread has started.
+            do {
                 work.accept(Order.of(next.getAndIncrement()));
-            }
+            } while (System.nanoTime() - start < length.toNanos());
         });
         return new Placed(next.get(), (System.nanoTime() - start) / 1e9);
     }

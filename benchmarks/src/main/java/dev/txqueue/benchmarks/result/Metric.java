@@ -45,8 +45,11 @@ public enum Metric {
         return heading;
     }
 
-    /** Whole numbers from 100 up, and three significant digits below. */
+    /** Whole numbers from 100 up, and three significant digits below. A ratio of zero to zero is "n/a". */
     public static String format(double value) {
+        if (Double.isNaN(value)) {
+            return "n/a";
+        }
         if (Math.abs(value) >= 100) {
             return String.format(Locale.ROOT, "%,.0f", value);
         }

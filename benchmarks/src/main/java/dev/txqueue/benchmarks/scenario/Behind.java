@@ -32,6 +32,8 @@ public record Behind(Route route, int backlog) implements Scenario {
         node.startWorkers();
         Waits.until(() -> node.starts()[0] != 0, "The fresh message did not start");
         long micros = node.starts()[0] - start;
+        // A start is traced before it is counted.
+        Waits.until(() -> node.handled().count() > 0, "The fresh message was not counted");
         Assert.state(route.kind() != Route.Kind.EXPIRED || node.handled().count() == 1, "An expired message started");
         stage.closeAll();
         database.drop();

@@ -38,6 +38,13 @@ class TargetTest {
     }
 
     @Test
+    void comparesZeroWithZero() {
+        Result result = result(score(Library.TXQUEUE, 0), score(Library.DB_SCHEDULER, 0));
+
+        assertThat(fiveTimes.judge(result).map(Verdict::measured)).contains("0 against 0 (db-scheduler): n/a times");
+    }
+
+    @Test
     void givesNoVerdictWithoutAPeer() {
         assertThat(fiveTimes.judge(result(score(Library.TXQUEUE, 5_000)))).isEmpty();
     }
