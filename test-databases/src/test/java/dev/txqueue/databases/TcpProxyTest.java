@@ -151,5 +151,6 @@ class TcpProxyTest {
     private static void assertSilent(Socket socket) throws IOException {
         socket.setSoTimeout(300);
         assertThatThrownBy(() -> socket.getInputStream().read()).isInstanceOf(SocketTimeoutException.class);
+        socket.setSoTimeout(0);
     }
 }
