@@ -67,7 +67,12 @@ public final class LongPolls implements Wakeups.Listener, SmartLifecycle {
             loop.start();
             wakeups.add(this);
         }
-        Poll poll = new Poll(max, leaseDuration, new CompletableFuture<>(), new CompletableFuture<>());
+        Poll poll = new Poll(
+                max,
+                leaseDuration,
+                System.nanoTime() + wait.toNanos(),
+                new CompletableFuture<>(),
+                new CompletableFuture<>());
         WaitingLine line = lines.computeIfAbsent(queue, WaitingLine::new);
         line.polls.addFirst(poll);
         poll.end().completeOnTimeout(true, wait.toNanos(), TimeUnit.NANOSECONDS).thenRun(() -> end(line, poll));
@@ -181,6 +186,12 @@ public final class LongPolls implements Wakeups.Listener, SmartLifecycle {
             poll = line.serve();
         }
         try {
+            // The JVM's one timer thread may be late, and a message could then pass from one abandoned poll to the
+            // next.
+            if (System.nanoTime() - poll.endsAt() >= 0) {
+                poll.end().complete(true);
+                return;
+            }
             List<Lease> received = receiver.receive(line.queue, poll.max(), poll.leaseDuration());
             if (!received.isEmpty() && !poll.answer().complete(received)) {
                 // Its client has gone meanwhile.

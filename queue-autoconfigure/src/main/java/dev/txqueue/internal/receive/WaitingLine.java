@@ -19,10 +19,15 @@ final class WaitingLine {
     /**
      * One request that waits.
      *
+     * @param endsAt when its wait is over, on this JVM's timer
      * @param end completes when it is to wait no longer
      */
     record Poll(
-            int max, Duration leaseDuration, CompletableFuture<Boolean> end, CompletableFuture<List<Lease>> answer) {}
+            int max,
+            Duration leaseDuration,
+            long endsAt,
+            CompletableFuture<Boolean> end,
+            CompletableFuture<List<Lease>> answer) {}
 
     final String queue;
 
